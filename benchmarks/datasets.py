@@ -1,0 +1,77 @@
+"""The labelled sets, their fixed splits, and a disk cache of the entailment model's answers."""
+
+import argparse
+import gzip
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import diskcache
+
+from edgeproof.core.claim import Claim
+from edgeproof.core.document import Document
+from edgeproof.core.models.entailment import Entailment, load_encoder
+from edgeproof.core.models.files import cache_folder
+from edgeproof.core.readers.sections import find_sections
+from edgeproof.core.schema import Schema, parse_schema
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    claim: Claim
+    documents: tuple[Document, ...]
+    gold: dict[str, Any]
+    group: str
+    """Examples of one group are never split: a subject's facts, or an article's questions."""
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("data", type=Path, help="the folder that holds the data sets")
+    return arguments
+
+
+def rows(path: Path) -> Iterator[dict[str, Any]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def part(group: str) -> str:
+    """`fit` for the half that weights and rules were fitted on, `report` for the other."""
+    return ("fit", "report")[hashlib.sha256(group.encode()).digest()[0] % 2]
+
+
+def schema(folder: Path) -> Schema:
+    file = folder / "schema.yaml"
+    return parse_schema(file.read_text(), str(file)) if file.exists() else Schema()
+
+
+def examples(folder: Path, wanted: str) -> list[Example]:
+    documents = {
+        row["id"]: Document(row["id"], row["text"], sections=find_sections(row["text"]))
+        for row in rows(folder / "documents.jsonl.gz")
+    }
+    gold = {row["id"]: row for row in rows(folder / "gold.jsonl")}
+    found = []
+    for row in rows(folder / "triples.jsonl"):
+        question, _, option = row["id"].partition("/")
+        group = row["documents"][0] if option else row["subject"]
+        if part(group) == wanted:
+            claim = Claim(row["subject"], row["predicate"], row["object"], False, row.get("comparator"))
+            named = tuple(documents[name] for name in row["documents"])
+            found.append(Example(row["id"], claim, named, gold[question], group))
+    return found
+
+
+def cached_entailment() -> Entailment:
+    return Entailment(load_encoder(), diskcache.Index(str(cache_folder() / "benchmark-answers")))
+
+
+def save_weights(name: str, weights: dict[str, dict[str, float]], fitted_on: str) -> None:
+    rounded = {head: {k: round(v, 3) for k, v in found.items()} for head, found in weights.items()}
+    file = Path(__file__).parents[1] / "core" / "judges" / f"{name}.json"
+    file.write_text(json.dumps({"fitted_on": fitted_on, "weights": rounded}, indent=1) + "\n")

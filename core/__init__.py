@@ -1,0 +1,1 @@
+"""Claims, evidence and verdicts, and all reasoning about them. Knows no server."""

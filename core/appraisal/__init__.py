@@ -1,0 +1,1 @@
+"""Facts about a study, read from its report."""

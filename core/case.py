@@ -1,0 +1,60 @@
+"""A claim together with everything that may be read to judge it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from edgeproof.core.claim import Claim
+from edgeproof.core.document import Document
+from edgeproof.core.identity import is_iri, source_name
+from edgeproof.core.study import StudyFacts
+
+# These graphs are extracted from Wikipedia, which therefore cannot confirm them.
+_MADE_FROM = {"dbpedia.org": "wikipedia.org", "yago-knowledge.org": "wikipedia.org"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A row's or a watched edge's own attestation, before any judge has read it."""
+
+    claim: Claim
+    source: str
+    study: str
+    passage: str | None = None
+    facts: StudyFacts = StudyFacts()
+    document: Document | None = None
+    """The stored document that `source` names, if there is one."""
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: Claim
+    documents: tuple[Document, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    named: bool = False
+    """Whether rows named the documents. Otherwise a search found them."""
+    missing: tuple[str, ...] = ()
+    """Named documents that are not stored."""
+
+
+def _site(address: str | None) -> str:
+    try:
+        return (urlsplit(address).hostname or "").removeprefix("www.") if address else ""
+    except ValueError:
+        return ""
+
+
+def outside_sources(claim: Claim, documents: Iterable[Document], own: Sequence[str]) -> list[Document]:
+    """Leave out what the graph was built from: the `own` sites and names, and its IRIs' site."""
+    home = _site(claim.subject) if is_iri(claim.subject) else ""
+    sites = {name.lower() for name in (*own, home, _MADE_FROM.get(home, "")) if name}
+    names = set(map(source_name, own))
+
+    def is_own(document: Document) -> bool:
+        site = _site(document.url)
+        return bool(names & set(document.names)) or any(
+            re.search(rf"(^|\.){re.escape(name)}$", site) for name in sites
+        )
+
+    return [document for document in documents if not is_own(document)]

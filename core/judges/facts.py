@@ -1,0 +1,125 @@
+"""The local judge for claims that state a fact, such as a birthplace or an acquisition."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from edgeproof.core.claim import Claim
+from edgeproof.core.document import Document
+from edgeproof.core.judges.checks import figures_agree
+from edgeproof.core.judges.weights import Features, dot, logit, shipped, sigmoid
+from edgeproof.core.models.entailment import Entailment, Inference
+from edgeproof.core.retrieval.windows import Window, Windows, find_windows
+from edgeproof.core.schema import Schema
+from edgeproof.core.sentence import affirmed, entity_name, wording
+from edgeproof.core.verdict import Stance
+
+ROUNDS = (3, 3)
+"""Passages are read in rounds, and reading stops when a round settles the claim."""
+SURE = 0.9
+_DENIAL = re.compile(r"(?i)\b(not|never|no longer|neither|nor|myth|falsely|denied)\b|n['’]t\b")
+
+
+@dataclass(frozen=True)
+class Reading:
+    window: Window
+    inference: Inference
+    stance: Stance
+
+
+@dataclass(frozen=True)
+class FactReading:
+    """What the documents say of the claim, leaving aside whether it is negated."""
+
+    readings: list[Reading]
+    features: Features
+
+    @property
+    def probability(self) -> float:
+        return sigmoid(dot(shipped("facts")["claim"], self.features))
+
+
+def _denies(window: Window) -> bool:
+    return min(window.subject, window.object) > 0.7 and bool(_DENIAL.search(window.passage.text))
+
+
+def _gives_another_value(window: Window) -> bool:
+    return window.subject > 0.7 and window.predicate > 0.7 and not window.document_names_object
+
+
+def _stance(window: Window, inference: Inference, object_: str, single_valued: bool) -> Stance:
+    """The model calls any other spouse or prize a contradiction, so its word alone never refutes."""
+    if inference.entailment > 0.5 and window.object > 0.3:
+        return "supports" if figures_agree(object_, window.passage.text) else "neutral"
+    denied = _denies(window) and window.predicate > 0.3
+    addressed = denied or (single_valued and _gives_another_value(window))
+    return "refutes" if addressed and inference.contradiction > SURE else "neutral"
+
+
+def read_fact(
+    claim: Claim, documents: Sequence[Document], schema: Schema, entailment: Entailment
+) -> FactReading | None:
+    subject, object_ = entity_name(claim.subject), entity_name(claim.object)
+    sentence = affirmed(claim, schema)
+    single_valued = bool(schema.predicate(claim.predicate).single_valued)
+    windows = find_windows(subject, wording(claim, schema), object_, documents)
+    if not windows.ranked:
+        return None
+
+    def read(batch: list[Window]) -> list[Reading]:
+        # On a page about the subject, "he" and a bare list item are about the subject too.
+        premises = [w.passage.text if w.subject > 0.4 else f"{subject}: {w.passage.text}" for w in batch]
+        answers = entailment.infer([(premise, sentence) for premise in premises])
+        return [
+            Reading(w, a, _stance(w, a, object_, single_valued)) for w, a in zip(batch, answers, strict=True)
+        ]
+
+    readings: list[Reading] = []
+    for size in ROUNDS:
+        readings += read(windows.ranked[len(readings) : len(readings) + size])
+        unread = windows.ranked[len(readings) :]
+        settled = sum(reading.inference.entailment > SURE for reading in readings) >= 2
+        if settled or not any(window.object > 0.5 for window in unread):
+            break
+    features = _features(readings, windows)
+    # Stopping early must not hide the best case against the claim.
+    against = [
+        window
+        for window in unread
+        if (_denies(window) and window.predicate > 0.3) or (single_valued and _gives_another_value(window))
+    ]
+    return FactReading(_without_strays(readings + read(against[:1])), features)
+
+
+def _without_strays(readings: list[Reading]) -> list[Reading]:
+    """An outvoted contradiction is usually a namesake, or a wider or narrower place."""
+    supporting, refuting = (
+        len({r.window.document.study for r in readings if r.stance == stance})
+        for stance in ("supports", "refutes")
+    )
+    return [
+        replace(r, stance="neutral")
+        if r.stance == "refutes" and supporting > refuting * (2 if _denies(r.window) else 1)
+        else r
+        for r in readings
+    ]
+
+
+def _features(readings: list[Reading], windows: Windows) -> Features:
+    entailments = sorted((r.inference.entailment * (r.window.object > 0.3) for r in readings), reverse=True)
+    naming_object = [r for r in readings if r.window.object > 0.7] or readings
+    return {
+        "bias": 1.0,
+        "best": logit(entailments[0]) / 5,
+        "entailed": entailments[0],
+        "second": entailments[1] if len(entailments) > 1 else entailments[0] / 2,
+        "first_read": readings[0].inference.entailment,
+        "entailed_by_name": max(r.inference.entailment * r.window.subject for r in readings),
+        "contradicted": sum(r.inference.contradiction for r in readings) / len(readings),
+        "contradicted_by_name": sum(r.inference.contradiction for r in naming_object) / len(naming_object),
+        "object_named": max(r.window.object for r in readings),
+        "predicate_named": max(r.window.object * r.window.predicate for r in readings),
+        "side_by_side": (windows.side_by_side + 0.5) / (windows.naming_subject + 1),
+        "sources": math.log1p(windows.side_by_side) / 2,
+    }

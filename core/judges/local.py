@@ -1,0 +1,162 @@
+"""The local judge: no network, no chat model. It reads the claim without its negation."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from edgeproof.core.case import Case
+from edgeproof.core.document import Document
+from edgeproof.core.judges.checks import violation
+from edgeproof.core.judges.facts import read_fact
+from edgeproof.core.judges.statements import as_stated, asserted, row_documents, row_passage
+from edgeproof.core.judges.trials.result import Comparison, read_result
+from edgeproof.core.judges.weights import logit, sigmoid
+from edgeproof.core.models.entailment import NAME, Entailment
+from edgeproof.core.schema import Effect, Schema
+from edgeproof.core.score import deciding
+from edgeproof.core.sentence import entity_name
+from edgeproof.core.study import Direction, StudyFacts
+from edgeproof.core.verdict import Attestation, Finding, Judgement, Stance, Usage
+
+CHECKS = "schema checks"
+NUMBERS = "reported numbers"
+Findings = tuple[tuple[Attestation, ...], tuple[Judgement, ...]]
+
+
+def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Findings:
+    started = time.perf_counter()
+    predicate = schema.predicate(case.claim.predicate)
+    stated = list(asserted(case, schema))
+    if reason := violation(case.claim, predicate):
+        return tuple(stated), (Judgement(CHECKS, "refutes", reason, 0.02),)
+    quoted = {d: s for d, s in row_documents(case).items() if not (predicate.effect and s.facts.direction)}
+    if predicate.effect:
+        found = list(_from_numbers(case, predicate.effect))
+        for document in (*quoted, *case.documents):
+            strict = not case.named and document not in quoted
+            found += _from_report(case, predicate.effect, document, entailment, strict)
+        voices = deciding(found) or [a for a in found if a.finding != "subgroup"]
+        probability = sigmoid(sum(logit(a.probability) for a in voices) / math.sqrt(len(voices) or 1))
+    else:
+        found, probability = _from_facts(case, (*quoted, *case.documents), schema, entailment)
+    found = as_stated(found, quoted)
+    if not found:
+        return tuple(stated), ()
+    stances = {attestation.stance for attestation in deciding(found)}
+    judge = NAME if any(attestation.judge == NAME for attestation in found) else NUMBERS
+    judgement = Judgement(
+        judge,
+        stances.pop() if len(stances) == 1 else "neutral",
+        f"Weighed {len(found)} passages and results.",
+        probability,
+        Usage(seconds=time.perf_counter() - started),
+    )
+    heard = {a.study for a in found if a.stance != "neutral"}
+    return (*found, *(a for a in stated if a.study not in heard)), (judgement,)
+
+
+def _chance(effect: Effect, chances: dict[Direction, float]) -> float:
+    return 1 - chances["has_no_effect_on"] if effect == "affects" else chances[effect]
+
+
+def _from_numbers(case: Case, effect: Effect) -> Iterator[Attestation]:
+    for statement in case.statements:
+        facts = statement.facts
+        if facts.direction is None:
+            continue
+        # An interval that spans "no effect" shows little, unless it is narrow.
+        sure = 0.95 if facts.direction != "has_no_effect_on" else 0.85 if _is_narrow(facts) else 0.65
+        chances: dict[Direction, float] = dict.fromkeys(
+            ("increases", "decreases", "has_no_effect_on"), (1 - sure) / 2
+        )
+        chance = _chance(effect, chances | {facts.direction: sure})
+        passage = row_passage(statement, 0, len(statement.passage)) if statement.passage else None
+        stance: Stance = "supports" if chance > 0.5 else "refutes"
+        control = statement.claim.comparator
+        yield Attestation(
+            statement.source,
+            statement.study,
+            stance,
+            chance,
+            passage,
+            facts,
+            "between_groups",
+            control,
+            NUMBERS,
+        )
+
+
+def _is_narrow(facts: StudyFacts) -> bool:
+    low, high = facts.ci_low or 0.0, facts.ci_high or 0.0
+    if facts.is_ratio:
+        return low >= 0.75 and high <= 1.33
+    if (facts.measure or "").upper() == "SMD":
+        return low >= -0.5 and high <= 0.5
+    return (facts.participants or 0) >= 400
+
+
+def _design_of(finding: Finding, facts: StudyFacts) -> StudyFacts:
+    """A trial's finding is a trial's evidence only if that comparison was the randomised one."""
+    if facts.design == "rct" and finding in ("uncontrolled", "association"):
+        return replace(facts, design="observational")
+    return facts
+
+
+def _from_report(
+    case: Case, effect: Effect, document: Document, entailment: Entailment, strict: bool
+) -> Iterator[Attestation]:
+    claim = case.claim
+    comparator = claim.active_comparator and entity_name(claim.active_comparator)
+    comparison = Comparison(entity_name(claim.subject), entity_name(claim.object), comparator)
+    if document.facts.design == "protocol":
+        return
+    if not (result := read_result(document, comparison, entailment, strict)):
+        return
+    chance, finding = _chance(effect, result.probabilities), result.candidate.finding
+    stance: Stance = "neutral"
+    if not result.on_topic:
+        chance = 0.2 + 0.3 * chance
+    elif chance > 0.55:
+        stance = "supports"
+    elif chance < 0.3 and max(result.probabilities.values()) > 0.55:
+        stance = "refutes"
+    facts = _design_of(finding, document.facts)
+    attestation = Attestation(
+        document.id,
+        document.study,
+        stance,
+        chance,
+        result.candidate.passage,
+        facts,
+        finding,
+        result.control,
+        NAME,
+    )
+    yield attestation
+    if result.subgroup:
+        passage = result.subgroup.passage
+        yield replace(attestation, stance="neutral", probability=0.5, passage=passage, finding="subgroup")
+
+
+def _from_facts(
+    case: Case, documents: tuple[Document, ...], schema: Schema, entailment: Entailment
+) -> tuple[list[Attestation], float]:
+    if not (reading := read_fact(case.claim, documents, schema, entailment)):
+        return [], 0.5
+    found = []
+    for one in reading.readings:
+        document, inference = one.window.document, one.inference
+        chance = inference.entailment + inference.neutral / 2
+        found.append(
+            Attestation(
+                document.id,
+                document.study,
+                one.stance,
+                chance,
+                one.window.passage,
+                document.facts,
+                judge=NAME,
+            )
+        )
+    return found, reading.probability

@@ -1,0 +1,60 @@
+"""What rows say for themselves: their passages, and the studies that they describe."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from edgeproof.core.case import Case, Statement
+from edgeproof.core.document import Document, Passage
+from edgeproof.core.schema import Schema
+from edgeproof.core.verdict import Attestation, Stance
+
+
+def asserted(case: Case, schema: Schema) -> Iterator[Attestation]:
+    """Studies that rows describe. They count for the score, and having no judge, for no verdict."""
+    relation = schema.relation(case.claim.predicate)
+    for statement in case.statements:
+        if not statement.facts.describes_a_study:
+            continue
+        stated, negated = schema.relation(statement.claim.predicate), statement.claim.negated
+        stance: Stance
+        if stated == relation:
+            stance = "refutes" if negated else "supports"
+        elif negated or (stated == "affects" and relation != "has_no_effect_on"):
+            continue
+        else:
+            stance = "supports" if relation == "affects" and stated != "has_no_effect_on" else "refutes"
+        yield Attestation(statement.source, statement.study, stance, facts=statement.facts)
+
+
+def row_documents(case: Case) -> dict[Document, Statement]:
+    """A row's passage is read as a small document of its own."""
+    return {
+        Document(s.source, s.passage, identifiers=(s.study,), facts=s.facts): s
+        for s in case.statements
+        if s.passage
+    }
+
+
+def row_passage(statement: Statement, start: int, end: int) -> Passage:
+    """Offsets in the stored document that the row cites if it has the passage, else in the row's."""
+    text, document = statement.passage or "", statement.document
+    if document and (at := document.text.find(text)) >= 0:
+        return document.passage(at + start, at + end)
+    return Passage(statement.source, "", start, end, text[start:end])
+
+
+def as_stated(found: Iterable[Attestation], quoted: dict[Document, Statement]) -> list[Attestation]:
+    """Point what was read from `row_documents` back at the rows."""
+    statements = {document.key: statement for document, statement in quoted.items()}
+    result = []
+    for attestation in found:
+        passage = attestation.passage
+        if passage and (statement := statements.get(passage.document_key)):
+            attestation = replace(
+                attestation,
+                study=statement.study,
+                passage=row_passage(statement, passage.start, passage.end),
+                control=statement.claim.comparator or attestation.control,
+            )
+        result.append(attestation)
+    return result

@@ -1,0 +1,1 @@
+"""Reading which way a study's own result points."""

@@ -1,0 +1,45 @@
+"""A table's row, read with its headers, as a sentence."""
+
+import re
+
+from edgeproof.core.document import Document
+from edgeproof.core.retrieval.sentences import Sentence
+
+_P_COLUMN = re.compile(r"(?i)(?:^|\W)p(?:\W|\d|$)")
+_FIGURE = re.compile(r"[<>≤]?\s*[-−+]?\d*[.·]?\d+")
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+
+
+def read_row(document: Document, sentence: Sentence) -> str | None:
+    """Tables are stored as Markdown: a header row, perhaps a rule, then a row a line."""
+    text = document.text
+    if not text.startswith("|", sentence.start):
+        return None
+    above: list[list[str]] = []
+    end = sentence.start - 1
+    while end > 0 and text.startswith("|", start := text.rfind("\n", 0, end) + 1):
+        above.append(_cells(text[start:end]))
+        end = start - 1
+    label, *values = _cells(text[sentence.start : sentence.end])
+    if not above or len(above[-1]) != len(values) + 1 or not any(map(_FIGURE.match, values)):
+        return None
+    if re.match(r"(?i)(at )?baseline|before|pre\b", label):
+        return f"At baseline: {label}."
+    arms, tests = [], []
+    for header, value in zip(above[-1][1:], values, strict=True):
+        if not value:
+            continue
+        if not _P_COLUMN.search(header):
+            arms.append((header, value))
+        elif figure := _FIGURE.match(value):
+            tests.append(f"p {'=' * figure[0][0].isdigit()} {figure[0]}".replace("  ", " "))
+        elif re.fullmatch(r"(?i)n\.?s\.?", value):
+            tests.append("no significant difference")
+    # Of several tests in a row, the one between groups is printed last.
+    test = f" ({tests[-1]})" if tests else ""
+    # Columns taken before the intervention say nothing of its result.
+    arms = [arm for arm in arms if not re.search(r"(?i)baseline$|before|\bpre\b", arm[0])] or arms
+    return f"{label} was {' versus '.join(f'{v} with {h}' for h, v in arms)}{test}."

@@ -1,0 +1,1 @@
+"""The pretrained local models: fetching, compiling and running them."""

@@ -1,0 +1,111 @@
+"""The schema says how to read a predicate, and what it allows."""
+
+import re
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from string import Formatter
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+
+from edgeproof.core.errors import InputError, describe
+from edgeproof.core.identity import is_iri
+
+Effect = Literal["increases", "decreases", "has_no_effect_on", "affects"]
+
+
+class Predicate(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    phrase: str | None = None
+    aliases: tuple[str, ...] = ()
+    opposite: str | None = None
+    single_valued: bool | None = None
+    subject_types: tuple[str, ...] = ()
+    object_types: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+    effect: Effect | None = None
+    """Set for predicates that are read as a study's result."""
+
+    @field_validator("phrase")
+    @classmethod
+    def _names_both_ends(cls, phrase: str | None) -> str | None:
+        if phrase is not None:
+            slots = [part[1:] for part in Formatter().parse(phrase) if part[1] is not None]
+            if not all(name and name.isidentifier() and not spec and not how for name, spec, how in slots):
+                raise ValueError("braces may hold only subject, object or an edge property's name")
+            if not {"subject", "object"} <= {slot[0] for slot in slots}:
+                raise ValueError("a phrase needs {subject} and {object}")
+        return phrase
+
+    @property
+    def qualifiers(self) -> list[str]:
+        """The edge properties that the phrase uses."""
+        slots = {part[1] for part in Formatter().parse(self.phrase or "") if part[1]}
+        return sorted(slots - {"subject", "object"})
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    predicates: dict[str, Predicate] = {}
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        aliases = {_fold(a): name for name, p in self.predicates.items() for a in p.aliases}
+        return aliases | {_fold(name): name for name in self.predicates}
+
+    def _find(self, predicate: str) -> str | None:
+        if predicate in self.predicates:
+            return predicate
+        return self._names.get(_fold(predicate)) or self._names.get(_fold(local_name(predicate)))
+
+    def edge_type(self, predicate: str) -> str:
+        """The user's schema renames its aliases. The built-in one only reads them."""
+        return predicate if is_iri(predicate) else self._find(predicate) or predicate
+
+    def predicate(self, name: str) -> Predicate:
+        """What this schema says of a predicate, over what the built-in one says."""
+        own = self._find(name)
+        known = builtin()._find(own or name)
+        base = builtin().predicates[known] if known else Predicate()
+        if own is None:
+            return base
+        return base.model_copy(update=self.predicates[own].model_dump(exclude_defaults=True))
+
+    def relation(self, name: str) -> str:
+        """One name for all spellings and aliases of a predicate."""
+        own = self._find(name) or name
+        return self.predicate(name).effect or _fold(builtin()._find(own) or own)
+
+
+def local_name(name: str) -> str:
+    """The last part of an IRI or CURIE."""
+    if is_iri(name) or re.fullmatch(r"[A-Za-z]+:[A-Za-z]\w*", name):
+        return re.split(r"[/#:]", name.rstrip("/#"))[-1]
+    return name
+
+
+@lru_cache(maxsize=4096)
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def parse_schema(text: str | bytes, place: str) -> Schema:
+    try:
+        return Schema.model_validate(yaml.safe_load(text) or {})
+    except yaml.YAMLError as error:
+        raise InputError(f"{place}: not valid YAML: {' '.join(str(error).split())}") from error
+    except ValidationError as error:
+        raise InputError(f"{place}: {describe(error)}") from error
+
+
+@cache
+def builtin() -> Schema:
+    predicates: dict[str, Predicate] = {}
+    for name in ("general.yaml", "biomedical.yaml"):
+        text = (files("edgeproof.core") / "schemas" / name).read_text(encoding="utf-8")
+        predicates |= parse_schema(text, name).predicates
+    return Schema(predicates=predicates)

@@ -1,0 +1,64 @@
+"""What is known about a study: how it was designed, how large it was and what it found."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+Design = Literal[
+    "meta_analysis",
+    "rct",
+    "observational",
+    "case_report",
+    "animal",
+    "in_vitro",
+    "review",
+    "protocol",
+    "unknown",
+]
+RiskOfBias = Literal["low", "some_concerns", "high"]
+Direction = Literal["increases", "decreases", "has_no_effect_on"]
+
+_RATIOS = {"rr", "or", "hr", "irr", "pr", "rom", "petoor", "relativerisk"}
+
+
+@dataclass(frozen=True)
+class StudyFacts:
+    design: Design | None = None
+    participants: int | None = None
+    studies: int | None = None
+    year: int | None = None
+    risk_of_bias: RiskOfBias | None = None
+    measure: str | None = None
+    estimate: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    i2: float | None = None
+
+    def stated(self) -> dict[str, object]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def over(self, other: "StudyFacts") -> "StudyFacts":
+        """These facts, with the gaps filled from `other`."""
+        return StudyFacts(**{**other.stated(), **self.stated()})  # type: ignore[arg-type]
+
+    @property
+    def describes_a_study(self) -> bool:
+        """A year alone, or the design `unknown`, does not make a source a study."""
+        known_design = self.design not in (None, "unknown")
+        numbers = (self.participants, self.studies, self.estimate, self.ci_low)
+        return known_design or any(number is not None for number in numbers)
+
+    @property
+    def is_ratio(self) -> bool:
+        measure = "".join(filter(str.isalpha, self.measure or "")).lower()
+        return measure in _RATIOS or measure.endswith("ratio")
+
+    @property
+    def direction(self) -> Direction | None:
+        """Where the interval lies. Without a measure the value of "no effect" is unknown."""
+        if self.ci_low is None or self.ci_high is None or not self.measure:
+            return None
+        null = 1.0 if self.is_ratio else 0.0
+        if self.ci_low > null:
+            return "increases"
+        return "decreases" if self.ci_high < null else "has_no_effect_on"

@@ -1,0 +1,1 @@
+"""Cypher files: migrations, storage statements and named queries."""

@@ -1,0 +1,5 @@
+// Every verdict that the claim $claim_id has had, the newest first.
+MATCH (v:EdgeproofVerdict) WHERE v.id STARTS WITH $claim_id + '/'
+RETURN v.at AS verdict_at, v.verdict AS verdict, v.verdict_probability AS verdict_probability,
+  v.verdict_method AS verdict_method, v.verdict_reason AS verdict_reason, v.evidence_score AS evidence_score
+ORDER BY verdict_at DESC

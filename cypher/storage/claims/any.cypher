@@ -1,0 +1,1 @@
+MATCH (c:EdgeproofClaim) RETURN count(c) AS claims

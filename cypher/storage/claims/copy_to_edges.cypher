@@ -1,0 +1,6 @@
+UNWIND $edges AS edge
+MATCH (s:EdgeproofEntity {key: edge.subject_key})
+MATCH (o:EdgeproofEntity {key: edge.object_key})
+WITH s, o, edge
+MATCH (s)-[r]->(o) WHERE r.claim_id = edge.properties.claim_id
+SET r += edge.properties

@@ -1,0 +1,13 @@
+// Verdict history stays, for audit and for the event stream.
+UNWIND $ids AS id
+MATCH (c:EdgeproofWork {id: id})
+CALL (c) { MATCH (a:EdgeproofAttestation) WHERE a.id STARTS WITH c.id + '/' DELETE a }
+CALL (c) {
+  MATCH (s:EdgeproofEntity {key: c.subject_key})
+  MATCH (o:EdgeproofEntity {key: c.object_key})
+  MATCH (s)-[r]->(o) WHERE r.claim_id = c.id
+  DELETE r
+}
+WITH c, [c.subject_key, c.object_key] AS ends
+DELETE c
+RETURN ends

@@ -1,0 +1,1 @@
+MATCH (c:EdgeproofClaim) RETURN DISTINCT c.predicate AS predicate

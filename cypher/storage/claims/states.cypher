@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (c:EdgeproofWork {id: id})
+RETURN count(CASE WHEN c.lane <> 'failed' THEN 1 END) AS pending, count(CASE WHEN c.lane = 'failed' THEN 1 END) AS failed

@@ -1,0 +1,2 @@
+UNWIND $claims AS claim
+MATCH (c:EdgeproofWork {id: claim.id}) SET c += claim

@@ -1,0 +1,1 @@
+MATCH (d:EdgeproofDocument) WHERE d.current RETURN count(d) AS documents

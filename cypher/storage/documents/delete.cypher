@@ -1,0 +1,6 @@
+UNWIND $keys AS key
+MATCH (named:EdgeproofDocument {key: key})
+MATCH (d:EdgeproofDocument {origin: named.origin})
+WITH DISTINCT d
+CALL (d) { MATCH (p:EdgeproofPassage {document: d.key}) DELETE p }
+DELETE d

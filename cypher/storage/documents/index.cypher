@@ -1,0 +1,2 @@
+UNWIND $passages AS passage
+CREATE (p:EdgeproofPassage) SET p = passage

@@ -1,0 +1,1 @@
+MATCH ()-[r:WATCHED]->() RETURN count(r) AS edges

@@ -1,0 +1,1 @@
+MATCH ()-[r]->() RETURN coalesce(max(id(r)), -1) AS edge

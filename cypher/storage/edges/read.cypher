@@ -1,0 +1,10 @@
+// `input` is all that a verdict depends on, and must be built exactly as in sweep.cypher.
+UNWIND $edges AS edge
+MATCH (s)-[r]->(o) WHERE id(r) = edge AND type(r) = $type
+WITH edge, s, r, o, keys(r) AS present
+WITH edge, s, r, o, present,
+  [n IN [s, o] | head([k IN $names WHERE n[k] IS NOT NULL AND n[k] <> '' | [k, n[k]]])]
+    + [k IN $fields WHERE k IN present | [k, r[k]]] AS pairs
+RETURN edge, id(s) AS start, id(o) AS end, pairs, s:EdgeproofEntity AS from_entity,
+  [k IN $ours WHERE k IN present | [k, r[k]]] AS written, r.claim_id AS claim_id,
+  [id(s) + '>' + id(o)] + [p IN pairs | coalesce(p[0] + '=' + coalesce(toStringOrNull(p[1]), reduce(t = '', v IN p[1] | t + '\n' + toString(v))), '')] AS input

@@ -1,0 +1,1 @@
+MATCH (j:EdgeproofJob {id: $id}) RETURN j {.*, idle: (timestamp() - j.touched) / 1000.0} AS job

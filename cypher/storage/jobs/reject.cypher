@@ -1,0 +1,2 @@
+UNWIND $rejections AS rejection
+MERGE (r:EdgeproofRejection {id: rejection.id}) SET r += rejection

@@ -1,0 +1,2 @@
+MATCH (:EdgeproofEntity)-[r]->(:EdgeproofEntity) WHERE r.claim_id IS NOT NULL
+WITH r LIMIT 5000 DELETE r RETURN count(*) AS deleted

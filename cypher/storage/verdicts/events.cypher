@@ -1,0 +1,2 @@
+MATCH (v:EdgeproofVerdict) WHERE v.event > $after
+RETURN v {.*, record: null} AS verdict ORDER BY v.event LIMIT $limit

@@ -1,0 +1,1 @@
+MATCH (w:EdgeproofWatch) RETURN properties(w) AS watch ORDER BY w.type

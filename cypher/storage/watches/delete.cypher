@@ -1,0 +1,1 @@
+MATCH (w:EdgeproofWatch {type: $type}) DELETE w

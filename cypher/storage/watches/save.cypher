@@ -1,0 +1,1 @@
+MERGE (w:EdgeproofWatch {type: $type}) SET w += $fields

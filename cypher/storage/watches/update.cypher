@@ -1,0 +1,1 @@
+MATCH (w:EdgeproofWatch {type: $type}) SET w += $fields

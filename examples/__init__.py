@@ -1,0 +1,1 @@
+"""The data that `edgeproof demo` runs on."""

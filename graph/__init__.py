@@ -1,0 +1,1 @@
+"""All access to Neo4j."""

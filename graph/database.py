@@ -1,0 +1,104 @@
+"""One Neo4j database, spoken to through the statements in `cypher/`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any, Protocol, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, TransientError
+
+from edgeproof.core.errors import UnavailableError
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+
+@cache
+def statement(name: str) -> str:
+    return (files("edgeproof.cypher") / "storage" / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+class Runner(Protocol):
+    """A database, where each statement is its own transaction, or one open transaction."""
+
+    def read(self, name: str, /, **parameters: Any) -> list[Row]: ...
+
+    def write(self, name: str, /, **parameters: Any) -> list[Row]: ...
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, text: str, parameters: Row) -> list[Row]:
+        return [dict(zip(r.keys(), r, strict=True)) for r in self._transaction.run(text, parameters)]
+
+    def read(self, name: str, /, **parameters: Any) -> list[Row]:
+        return self.run(statement(name), parameters)
+
+    write = read
+
+
+class Database:
+    def __init__(self, uri: str, username: str, password: str, name: str | None = None) -> None:
+        self.uri, self._name = uri, name
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=(username, password),
+                connection_timeout=10,
+                max_transaction_retry_time=8,
+                initial_retry_delay=0.05,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (ConfigurationError, ValueError) as error:
+            raise UnavailableError(
+                f"{uri} is not a Neo4j address such as bolt://host:7687: {error}"
+            ) from error
+        # In a cluster, this makes each read see the writes that this process made before it.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(
+                database=self._name, default_access_mode=access, bookmark_manager=self._bookmarks
+            ) as session:
+                yield session
+        except AuthError as error:
+            raise UnavailableError(f"Neo4j at {self.uri} refused the username or password.") from error
+        except (DriverError, TransientError, OSError) as error:
+            raise UnavailableError(
+                f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}"
+            ) from error
+        except ClientError as error:
+            if error.code == "Neo.ClientError.Database.DatabaseNotFound":
+                raise UnavailableError(f"Neo4j at {self.uri} has no database {self._name}.") from error
+            raise
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        """`work` is run again after a deadlock, so it may do nothing but run statements."""
+        with self.session() as session:
+            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+    def write(self, name: str, /, **parameters: Any) -> list[Row]:
+        return self.transact(lambda transaction: transaction.write(name, **parameters))
+
+    def read(self, name: str, /, **parameters: Any) -> list[Row]:
+        # Reads go to the leader too: a worker acts on what another has only just written.
+        return self.write(name, **parameters)
+
+    def stream(self, text: str, parameters: Row) -> Iterator[Row]:
+        """Rows as they come, for results too large to hold."""
+        with self.session(neo4j.READ_ACCESS) as session:
+            for record in session.run(text, parameters):
+                yield dict(zip(record.keys(), record, strict=True))
+
+    def change_schema(self, text: str) -> None:
+        self.transact(lambda transaction: transaction.run(text, {}))

@@ -1,0 +1,125 @@
+"""Documents, the names they answer to, and the passage index that all workers share."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+from pydantic import TypeAdapter
+
+from edgeproof.core.document import Document
+from edgeproof.core.identity import source_key, source_name
+from edgeproof.core.retrieval.sentences import indexed_passages
+from edgeproof.core.retrieval.terms import name_terms
+from edgeproof.graph.database import Row, Runner, Transaction
+
+_DOCUMENT = TypeAdapter(Document)
+# A key names one text for ever, so a copy never goes stale.
+_loaded: LRUCache[str, Document] = LRUCache(30_000_000, lambda document: min(len(document.text), 10_000_000))
+_loaded_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Source:
+    """What is known under a name."""
+
+    retracted: bool
+    documents: list[Row]
+
+
+def store(
+    transaction: Transaction, documents: Sequence[Document], job: str | None
+) -> tuple[list[str], list[str]]:
+    """Returns the keys of the new documents, and the names of those that they replace."""
+    by_key = {document.key: document for document in {d.origin: d for d in documents}.values()}
+    nodes = [_node(by_key[key]) for key in sorted(by_key)]
+    new = [by_key[row["key"]] for row in transaction.write("documents/store", documents=nodes, job=job)]
+    replaced = transaction.write(
+        "documents/supersede", documents=[{"key": d.key, "origin": d.origin} for d in new]
+    )
+    named = defaultdict(list)
+    for document in new:
+        for name in document.names:
+            named[name].append(document.key)
+    sources = [
+        {"key": source_key(name), "name": name, "documents": keys} for name, keys in sorted(named.items())
+    ]
+    transaction.write("documents/name", sources=sources)
+    passages = [
+        {"document": document.key, "start": start, "end": end, "terms": terms}
+        for document in new
+        for start, end, terms in indexed_passages(document)
+    ]
+    transaction.write("documents/index", passages=passages)
+    return [document.key for document in new], [name for row in replaced for name in row["names"]]
+
+
+def _node(document: Document) -> Row:
+    shown = ("key", "id", "origin", "text", "title", "url", "file", "names", "study", "content_hash")
+    record = _DOCUMENT.dump_json(document, exclude={"text"}, exclude_defaults=True).decode()
+    return {name: getattr(document, name) for name in shown} | document.facts.stated() | {"record": record}
+
+
+def load(graph: Runner, keys: Sequence[str]) -> list[Document]:
+    with _loaded_lock:
+        found = {key: _loaded[key] for key in keys if key in _loaded}
+    if missing := [key for key in keys if key not in found]:
+        for row in graph.read("documents/get", keys=missing):
+            found[row["key"]] = _DOCUMENT.validate_python(json.loads(row["record"]) | {"text": row["text"]})
+        with _loaded_lock:
+            _loaded.update(found)
+    return [found[key] for key in dict.fromkeys(keys) if key in found]
+
+
+def resolve(graph: Runner, names: Iterable[str]) -> dict[str, Source]:
+    """A name that is some document's id means that one, and not a file that shares the name."""
+    if not (keys := {name: source_key(name) for name in names}):
+        return {}
+    rows = {row["key"]: row for row in graph.read("documents/resolve", keys=list(set(keys.values())))}
+    found = {}
+    for name, key in keys.items():
+        if row := rows.get(key):
+            exact = [d for d in row["documents"] if source_name(d["id"]) == source_name(name)]
+            found[name] = Source(row["retracted"], exact or row["documents"])
+    return found
+
+
+def without_retracted(graph: Runner, documents: Sequence[Document]) -> list[Document]:
+    sources = resolve(graph, {name for document in documents for name in document.names})
+    retracted = {name for name, source in sources.items() if source.retracted}
+    return [document for document in documents if retracted.isdisjoint(document.names)]
+
+
+def search(graph: Runner, subject: str, object_: str, more: str, limit: int) -> list[str]:
+    """Keys of documents that name the subject, first those that name the object beside it."""
+    subjects, objects, others = (" ".join(name_terms(text)[:60]) for text in (subject, object_, more))
+    if not subjects:
+        return []
+    whole = [f"({' '.join(f'+{term}' for term in name.split())})" for name in (subjects, objects) if name]
+    query = f"+({subjects}) {objects} {others} {' '.join(whole)} ({' '.join(f'+{name}' for name in whole)})^2"
+    return [
+        row["key"] for row in graph.read("documents/search", query=query, passages=limit * 20, limit=limit)
+    ]
+
+
+def retract(graph: Runner, names: Iterable[str], retracted: bool) -> None:
+    sources = [{"key": source_key(name), "name": source_name(name)} for name in sorted(names)]
+    graph.write("documents/retract", sources=sources, retracted=retracted)
+
+
+def delete(graph: Runner, keys: Sequence[str]) -> None:
+    graph.write("documents/delete", keys=list(keys))
+
+
+def page(graph: Runner, after: str, limit: int) -> list[Row]:
+    return [row["document"] for row in graph.read("documents/page", after=after, limit=limit)]
+
+
+def count(graph: Runner) -> int:
+    return int(graph.read("documents/count")[0]["documents"])
+
+
+def any_stored(graph: Runner) -> bool:
+    return bool(graph.read("documents/any"))

@@ -1,0 +1,42 @@
+"""Named values that all processes share: the schema, calibrations, cached replies, cursors."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from edgeproof.graph.database import Database, Runner, Transaction
+
+
+def get_many(graph: Runner, names: list[str]) -> dict[str, Any]:
+    rows = graph.read("project/get", names=names)
+    return {row["name"]: json.loads(row["value"]) for row in rows if row["value"] is not None}
+
+
+def get(graph: Runner, name: str, default: Any = None) -> Any:
+    return get_many(graph, [name]).get(name, default)
+
+
+def put(graph: Runner, name: str, value: Any) -> None:
+    graph.write("project/set", name=name, value=json.dumps(value))
+
+
+def change(transaction: Transaction, name: str, how: Callable[[Any], Any], default: Any) -> Any:
+    """Read, change and write under a lock that lasts as long as the transaction."""
+    transaction.write("project/lock", name=name)
+    put(transaction, name, value := how(get(transaction, name, default)))
+    return value
+
+
+def acquire(database: Database, name: str, holder: str, seconds: float) -> bool:
+    """Take or renew a lock that frees itself if its holder dies. Zero seconds releases it."""
+
+    def attempt(transaction: Transaction) -> bool:
+        transaction.write("project/lock", name=name)
+        milliseconds = int(seconds * 1000) - 1
+        return bool(
+            transaction.write(
+                "project/acquire", name=name, holder=json.dumps(holder), milliseconds=milliseconds
+            )
+        )
+
+    return database.transact(attempt)

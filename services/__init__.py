@@ -1,0 +1,1 @@
+"""Use cases and the programs that call them."""

@@ -1,0 +1,46 @@
+"""Run one of Edgeproof's processes: `python -m edgeproof.services api|model|io|sweeper`."""
+
+import argparse
+import sys
+
+from edgeproof.core.errors import EdgeproofError
+from edgeproof.services.settings import load_settings
+from edgeproof.services.telemetry import start_telemetry
+from edgeproof.services.workers.broker import connect
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("role", choices=["api", "model", "io", "sweeper"])
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=8000)
+    arguments = parser.parse_args()
+    start_telemetry(arguments.role)
+    project, celery = connect(load_settings())
+    if arguments.role == "api":
+        import uvicorn
+
+        from edgeproof.services.api.app import create_app
+
+        uvicorn.run(
+            create_app(project),
+            host=arguments.host,
+            port=arguments.port,
+            log_config=None,
+            timeout_graceful_shutdown=2,
+        )
+    elif arguments.role == "sweeper":
+        from edgeproof.services.workers.sweeper import run_sweeper
+
+        run_sweeper(project)
+    else:
+        from edgeproof.services.workers.worker import run_io_worker, run_model_worker
+
+        (run_model_worker if arguments.role == "model" else run_io_worker)(project, celery)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except EdgeproofError as error:
+        sys.exit(str(error))

@@ -1,0 +1,32 @@
+"""Parameters that many routes take."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request, UploadFile
+
+from edgeproof.client import models
+from edgeproof.services.usecases.intake import Upload
+from edgeproof.services.usecases.project import Project
+
+
+async def _project(request: Request) -> Project:
+    return request.app.state.project  # type: ignore[no-any-return]
+
+
+async def _budget(
+    max_tokens: Annotated[int | None, Query(ge=0, lt=2**62)] = None,
+    max_cost: Annotated[float | None, Query(ge=0)] = None,
+) -> models.Budget:
+    return models.Budget(max_tokens=max_tokens, max_cost=max_cost)
+
+
+async def _uploads(files: list[UploadFile]) -> list[Upload]:
+    """A file's name is only a label. The server never opens it."""
+    return [(file.filename or "upload", file.file) for file in files]
+
+
+CurrentProject = Annotated[Project, Depends(_project)]
+Budget = Annotated[models.Budget, Depends(_budget)]
+Uploads = Annotated[list[Upload], Depends(_uploads)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Offset = Annotated[int, Query(ge=0, lt=2**31)]

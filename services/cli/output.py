@@ -1,0 +1,85 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from pydantic import BaseModel
+
+LONGEST_TABLE_CELL = 300
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the results.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "; ".join(value)
+    text = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1000 else _cell(value)
+    # Stored text must not be able to send control codes to the terminal.
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= LONGEST_TABLE_CELL else f"{text[: LONGEST_TABLE_CELL - 1]}…"
+
+
+def show(
+    rows: Iterable[BaseModel | Mapping[str, Any]],
+    how: Format,
+    columns: Sequence[str],
+    fields: Sequence[str] = (),
+) -> int:
+    """A table has `columns`. The other formats have `fields`, or everything. Returns the row count."""
+    plain = (row.model_dump(mode="json") if isinstance(row, BaseModel) else row for row in rows)
+    plain = (
+        {name: row[name] for name in fields} if fields and how is not Format.table else row for row in plain
+    )
+    if how is Format.table:
+        return _table(list(plain), columns)
+    count, writer = 0, csv.writer(sys.stdout, lineterminator="\n")
+    for count, row in enumerate(plain, 1):
+        if how is Format.jsonl:
+            line = json.dumps(row, ensure_ascii=False)
+            # Some readers of lines also split at these.
+            print(line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}))
+        else:
+            writer.writerows([*([list(row)] if count == 1 else []), map(_cell, row.values())])
+    if how is Format.csv and not count:
+        writer.writerow(fields or columns)
+    return count
+
+
+def _table(rows: list[Mapping[str, Any]], columns: Sequence[str]) -> int:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    shown = [name for name in columns if any(row[name] not in (None, "", []) for row in rows)]
+    for name in shown:
+        table.add_column(Text(name.removeprefix("evidence_").removeprefix("verdict_")), overflow="fold")
+    colours = {"supported": "green", "refuted": "red", "conflicting": "yellow", "unverified": "dim"}
+    for row in rows:
+        table.add_row(*(Text(text := _brief(row[name]), colours.get(text, "")) for name in shown))
+    if rows:
+        Console(width=None if sys.stdout.isatty() else 200).print(table)
+    return len(rows)

@@ -1,0 +1,80 @@
+"""Reaching the API from a command, and following the jobs that it starts."""
+
+from typing import TYPE_CHECKING, Literal
+
+from edgeproof.client import Client, models
+from edgeproof.services.cli.output import say
+
+if TYPE_CHECKING:
+    from edgeproof.services.stack.control import Stack
+
+REJECTIONS_SHOWN = 50
+
+
+def local_stack() -> "Stack":
+    from edgeproof.services.settings import load_settings
+    from edgeproof.services.stack.control import Stack
+
+    return Stack(load_settings())
+
+
+def client_of(stack: "Stack") -> Client:
+    if stack.remote:
+        return Client()
+    connections = stack.connections()
+    return Client(connections["EDGEPROOF_API_URL"], connections["EDGEPROOF_API_KEY"])
+
+
+def connect() -> Client:
+    """Starts the local servers if they are needed and not running."""
+    stack = local_stack()
+    if not stack.remote:
+        stack.up(wait_until_ready=False)
+    return client_of(stack)
+
+
+def follow(client: Client, job: models.Job, until: Literal["stored", "done"]) -> models.Job:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    if until == "done" and client.status().paused:
+        say("Validation is paused, so this waits for `edgeproof resume`.")
+    with Progress(
+        console=(console := Console(stderr=True)), transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Storing", total=None)
+
+        def update(now: models.Job) -> None:
+            if now.stored:
+                bar.update(task, description="Validating", completed=now.total - now.pending, total=now.total)
+            else:
+                bar.update(task, completed=now.loaded + now.rejected, total=now.rows)
+
+        try:
+            return client.wait(job, until=until, progress=update)
+        except KeyboardInterrupt:
+            say(f"The job goes on. To stop it: edgeproof cancel {job.id}")
+            raise
+
+
+def went_well(client: Client, job: models.Job) -> bool:
+    """Tell what was rejected or failed."""
+    for number, rejection in enumerate(client.rejections(job.id) if job.rejected else ()):
+        if number == REJECTIONS_SHOWN:
+            say(f"... and {job.rejected - number} more. To list them all: edgeproof rejected {job.id}")
+            break
+        place = f"{rejection.file} line {rejection.line}" if rejection.line else rejection.file
+        say(f"{place}: {rejection.reason.rstrip('.')}.")
+    if job.failed:
+        cause = next((failure.error for failure in client.failures()), "")
+        say(f"{job.failed} failed. {cause}\nSee `edgeproof failed`, then `edgeproof retry`.")
+    if job.state == "paused":
+        say(f"{job.error} To go on: edgeproof resume --job {job.id} [--max-tokens N] [--max-cost N]")
+    elif job.state in ("failed", "cancelled"):
+        say(f"Job {job.id}: {job.error or job.state}")
+    if job.usage.calls:
+        usage = job.usage
+        say(
+            f"Chat models: {usage.calls} calls, {usage.input_tokens + usage.output_tokens} tokens, cost {usage.cost:.4f}."
+        )
+    return not (job.rejected or job.failed) and job.state in ("running", "done")

@@ -1,0 +1,125 @@
+"""Every setting. Each is read from the environment, as EDGEPROOF_ and its name in capitals."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+
+from edgeproof.client.models import Method
+from edgeproof.core.errors import InputError
+
+Names = Annotated[list[str], NoDecode]
+Pairs = Annotated[dict[str, str], NoDecode]
+UNPREFIXED = ("neo4j_uri", "neo4j_username", "neo4j_password", "neo4j_database", "redis_url")
+
+
+def variable(name: str) -> str:
+    return name.upper() if name in UNPREFIXED else f"EDGEPROOF_{name.upper()}"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="EDGEPROOF_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("edgeproof"))
+    api_url: str | None = None
+    api_key: SecretStr | None = None
+
+    neo4j_uri: str | None = Field(None, validation_alias="neo4j_uri")
+    neo4j_username: str = Field("neo4j", validation_alias="neo4j_username")
+    neo4j_password: SecretStr = Field(SecretStr(""), validation_alias="neo4j_password")
+    neo4j_database: str | None = Field(None, validation_alias="neo4j_database")
+    redis_url: SecretStr | None = Field(None, validation_alias="redis_url")
+    neo4j_heap: str = Field("1g", pattern=r"^\d+[mg]$")
+    neo4j_page_cache: str = Field("512m", pattern=r"^\d+[mg]$")
+
+    method: Method = "cascade"
+    device: str = "auto"
+    own_sources: Names = []
+    llm: Names = []
+    llm_base_url: Pairs = {}
+    llm_timeout: float = Field(120, gt=0)
+    llm_max_tokens: int = Field(1024, gt=0)
+    llm_requests_per_minute: int | None = Field(None, gt=0)
+    llm_concurrency: int = Field(4, gt=0)
+    llm_prices: dict[str, tuple[float, float]] = {}
+    escalate_below: float = Field(0.8, ge=0.5, le=1)
+    consensus_of: Literal["direct", "guided", "guided_few_shot", "rag"] = "rag"
+    tie_breaker: str | None = None
+    larger_models: Pairs = {}
+
+    sources: Annotated[list[Literal["pubmed", "europepmc", "searxng"]], NoDecode] = []
+    pubmed_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    searxng_url: str | None = None
+
+    watch_uri: str | None = None
+    watch_username: str = "neo4j"
+    watch_password: SecretStr = SecretStr("")
+    watch_database: str | None = None
+    sweep_seconds: float | None = Field(None, gt=0)
+
+    webhooks: Names = []
+    webhook_secret: SecretStr | None = None
+    lease_seconds: float = Field(15, ge=2)
+    max_attempts: int = Field(5, ge=1)
+
+    @field_validator("own_sources", "llm", "sources", "webhooks", mode="before")
+    @classmethod
+    def _comma_separated(cls, value: Any) -> Any:
+        return (
+            [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+        )
+
+    @field_validator("llm_base_url", "larger_models", mode="before")
+    @classmethod
+    def _comma_separated_pairs(cls, value: Any) -> Any:
+        """`a=b,c=d`. A bare address is stored under the empty name."""
+        if not isinstance(value, str):
+            return value
+        parts = (part.strip() for part in value.split(","))
+        return dict(("", part) if part.startswith("http") else part.partition("=")[::2] for part in parts)
+
+    @field_validator("llm")
+    @classmethod
+    def _provider_and_model(cls, models: list[str]) -> list[str]:
+        if not all(all(model.partition(":")) for model in models):
+            raise ValueError("write each as provider:model, such as ollama:gemma2:9b")
+        return models
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if problem := self.lacks_for(self.method):
+            raise ValueError(problem)
+        if "searxng" in self.sources and not self.searxng_url:
+            raise ValueError("the source searxng needs EDGEPROOF_SEARXNG_URL")
+        if self.webhooks and not self.webhook_secret:
+            raise ValueError("EDGEPROOF_WEBHOOKS needs EDGEPROOF_WEBHOOK_SECRET to sign with")
+        return self
+
+    def lacks_for(self, method: str) -> str | None:
+        needed = {"cascade": 0, "local": 0, "consensus": 2}.get(method, 1)
+        if len(self.llm) < needed:
+            return f"the method {method} needs {'a chat model' if needed == 1 else 'two or more chat models'} in EDGEPROOF_LLM"
+        return None
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = (
+            (f"{variable(str(p['loc'][0]))}: " if p["loc"] else "") + p["msg"].removeprefix("Value error, ")
+            for p in error.errors()
+        )
+        raise InputError(f"Bad settings: {'; '.join(problems)}.") from None
+    except SettingsError as error:
+        raise InputError(f"Bad settings: {error}. It must be JSON.") from None

@@ -1,0 +1,1 @@
+"""The local servers: fetching, starting and supervising them."""

@@ -1,0 +1,206 @@
+"""Starting and stopping a home's servers."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+import psutil
+from filelock import FileLock
+
+from edgeproof.core.errors import EdgeproofError, UnavailableError
+from edgeproof.services.settings import Settings, variable
+from edgeproof.services.stack.home import Home, identify
+from edgeproof.services.stack.supervisor import stop, stop_children
+
+START_SECONDS = 300
+_PROVIDERS = ("OPENAI_", "ANTHROPIC_", "OLLAMA_", "OTEL_")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+class Stack:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.home = settings, Home(settings.home)
+
+    def _is_ours(self, name: str) -> bool:
+        """A shell that has taken in `edgeproof env` still means the local servers."""
+        given, secrets = os.environ.get(name), self.home.read("secrets")
+        if name.startswith("NEO4J_"):
+            on_loopback = (self.settings.neo4j_uri or "").startswith("bolt://127.0.0.1:")
+            return on_loopback and os.environ.get("NEO4J_PASSWORD") == secrets.get("neo4j", False)
+        if name == "EDGEPROOF_API_URL" and given == self._api_url():
+            return True
+        return name.startswith("EDGEPROOF_API_") and os.environ.get("EDGEPROOF_API_KEY") == secrets.get(
+            "api", False
+        )
+
+    def _api_url(self) -> str:
+        return f"http://127.0.0.1:{self.home.read('ports').get('api')}"
+
+    @property
+    def remote(self) -> bool:
+        """Whether commands go to an API that is run elsewhere."""
+        return bool(self.settings.api_url) and not self._is_ours("EDGEPROOF_API_URL")
+
+    def _given(self) -> dict[str, str]:
+        names = {variable(name) for name in Settings.model_fields} - {"EDGEPROOF_HOME", "EDGEPROOF_API_URL"}
+        return {name: os.environ[name] for name in names if os.environ.get(name) and not self._is_ours(name)}
+
+    def running(self) -> bool:
+        return "supervisor" in self.home.processes()
+
+    def connections(self) -> dict[str, str]:
+        """What `edgeproof env` prints."""
+        environment = self.home.read("plan")["environment"]
+        names = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE", "EDGEPROOF_API_KEY")
+        return {name: environment[name] for name in names if name in environment} | {
+            "EDGEPROOF_API_URL": self._api_url()
+        }
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.home.create()
+        with FileLock(self.home.folder / "command.lock"):
+            yield
+
+    def up(self, wait_until_ready: bool = True) -> None:
+        """Settings that differ from a running stack's restart it. Those left unset stay as they are."""
+        with self.locked():
+            given, providers = self._given(), {}
+            if self.running():
+                before = self.home.read("plan")["given"]
+                if not (changed := sorted(name for name in given if given[name] != before.get(name))):
+                    self._await("ready" if wait_until_ready else "health")
+                    return
+                _say(f"Restarting the servers, because {', '.join(changed)} changed.")
+                given, providers = before | given, self.home.read("plan")["providers"]
+            else:
+                _say(f"Starting the servers for {self.home.folder}. Stop them with `edgeproof down`.")
+            self.start(given, providers)
+
+    def down(self) -> bool:
+        with self.locked():
+            return self.halt()
+
+    def halt(self) -> bool:
+        """Also ends what a killed supervisor left behind. The caller holds the lock."""
+        processes = self.home.processes()
+        if "supervisor" in processes:
+            stop([processes["supervisor"]], 130)
+        stop_children(self.home.processes())
+        self.home.write("processes", {})
+        return bool(processes)
+
+    def start(self, given: dict[str, str], providers: dict[str, str]) -> None:
+        """The caller holds the lock."""
+        providers = providers | {
+            name: value for name, value in os.environ.items() if name.startswith(_PROVIDERS)
+        }
+        _check_own_servers(given)
+        self.halt()
+        plan = self._plan(given)
+        self.home.write("plan", plan | {"given": given, "providers": providers})
+        self.home.write("exits", {})
+        ours = {variable(name) for name in Settings.model_fields}
+        environment = {name: value for name, value in os.environ.items() if name not in ours}
+        command = [sys.executable, "-m", "edgeproof.services.stack.supervisor", str(self.home.folder)]
+        with self.home.log("supervisor").open("ab") as log:
+            supervisor = psutil.Popen(
+                command,
+                env=environment | providers | plan["environment"],
+                cwd=self.home.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.home.write("processes", {"supervisor": identify(supervisor)} | self.home.read("processes"))
+        try:
+            self._await("ready", fresh=True)
+        except EdgeproofError:
+            self.halt()
+            raise
+
+    def _plan(self, given: dict[str, str]) -> dict[str, dict[str, str]]:
+        from edgeproof.core.models.fetch import ensure_model
+        from edgeproof.core.models.files import ENTAILMENT
+        from edgeproof.services.stack import programs, servers
+
+        if "NEO4J_URI" not in given:
+            programs.neo4j_libraries()
+        if "REDIS_URL" not in given:
+            programs.redis_server()
+        ensure_model(ENTAILMENT)
+        home, ports = self.home, self.home.claim_ports()
+        commands: dict[str, list[str]] = {}
+        environment = {
+            "EDGEPROOF_API_KEY": home.secret("api"),
+            "NEO4J_USERNAME": "neo4j",
+            "NEO4J_PASSWORD": "",
+        } | given
+        if "NEO4J_URI" not in given:
+            commands["neo4j"] = servers.neo4j_command(home, self.settings, ports["neo4j"])
+            environment.pop("NEO4J_DATABASE", None)
+            environment |= {
+                "NEO4J_URI": f"bolt://127.0.0.1:{ports['neo4j']}",
+                "NEO4J_USERNAME": "neo4j",
+                "NEO4J_PASSWORD": home.secret("neo4j"),
+            }
+        if "REDIS_URL" not in given:
+            commands["redis"] = servers.redis_command(home, ports["redis"])
+            environment["REDIS_URL"] = f"redis://:{home.secret('redis')}@127.0.0.1:{ports['redis']}/0"
+        for role in ("api", "model", "io", "sweeper"):
+            commands[role] = [sys.executable, "-m", "edgeproof.services", role]
+        commands["api"] += ["--port", str(ports["api"])]
+        return {"commands": commands, "environment": environment}  # type: ignore[dict-item]
+
+    def _await(self, probe: str, fresh: bool = False) -> None:
+        deadline, cause = time.monotonic() + START_SECONDS, "the API does not answer"
+        before = {} if fresh else self.home.read("exits")
+        with httpx.Client(trust_env=False, timeout=20) as http:
+            while time.monotonic() < deadline:
+                with suppress(httpx.TransportError, ValueError):
+                    response = http.get(f"{self._api_url()}/v1/{probe}")
+                    if response.is_success:
+                        return
+                    cause = response.json().get("detail", cause)
+                failing = [n for n, count in self.home.read("exits").items() if count - before.get(n, 0) >= 3]
+                if failing or not self.running():
+                    log = self.home.log((*failing, "supervisor")[0])
+                    last = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
+                    raise UnavailableError(f"{log.stem} does not start. {log} ends:\n{last[-1500:]}")
+                time.sleep(0.1)
+        raise UnavailableError(
+            f"The servers are not ready after {START_SECONDS} s: {cause}. See {self.home.folder / 'logs'}."
+        )
+
+
+def _check_own_servers(given: dict[str, str]) -> None:
+    """A wrong address or password is told at once, and stops nothing that is running."""
+    if "NEO4J_URI" in given:
+        from edgeproof.graph import values
+        from edgeproof.graph.database import Database
+
+        login = (
+            given.get("NEO4J_USERNAME", "neo4j"),
+            given.get("NEO4J_PASSWORD", ""),
+            given.get("NEO4J_DATABASE"),
+        )
+        database = Database(given["NEO4J_URI"], *login)
+        try:
+            values.get(database, "format")
+        finally:
+            database.close()
+    if "REDIS_URL" in given:
+        import redis
+
+        try:
+            redis.Redis.from_url(given["REDIS_URL"], socket_connect_timeout=5, socket_timeout=5).ping()
+        except (redis.RedisError, ValueError) as error:
+            raise UnavailableError(f"The Redis at REDIS_URL cannot be used: {error}") from error

@@ -1,0 +1,24 @@
+"""Workers that run in the foreground, for a terminal, a container or a service manager."""
+
+import signal
+import sys
+import time
+from collections.abc import Mapping, Sequence
+
+import psutil
+
+from edgeproof.services.stack.supervisor import stop
+
+
+def run_in_foreground(roles: Sequence[str], environment: Mapping[str, str]) -> int:
+    """Ends when any of them does, with its status. Restarting is for whoever started this."""
+    children = [
+        psutil.Popen([sys.executable, "-m", "edgeproof.services", role], env=environment) for role in roles
+    ]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        while all(child.poll() is None for child in children):
+            time.sleep(0.5)
+        return 1
+    finally:
+        stop(children, 8)

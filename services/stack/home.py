@@ -1,0 +1,84 @@
+"""A project's folder: its secrets and ports, and the record of its running processes."""
+
+import json
+import os
+import secrets
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+
+def write_private(path: Path, text: str) -> None:
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.write(text)
+    draft.replace(path)
+
+
+def _free_port(wanted: int) -> int:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", wanted))
+        except OSError:
+            probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def identify(process: psutil.Process) -> list[float]:
+    return [process.pid, process.create_time()]
+
+
+def _living(identity: list[float]) -> psutil.Process | None:
+    """A pid alone may have gone to another program since."""
+    try:
+        process = psutil.Process(int(identity[0]))
+        same = abs(process.create_time() - identity[1]) < 1.5
+        return process if same and process.status() != psutil.STATUS_ZOMBIE else None
+    except psutil.Error:
+        return None
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+
+    def create(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.folder / "logs").mkdir(mode=0o700, exist_ok=True)
+
+    def read(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / f"{name}.json").read_text(encoding="utf-8")))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
+
+    def write(self, name: str, content: dict[str, Any]) -> None:
+        write_private(self.folder / f"{name}.json", json.dumps(content, indent=1))
+
+    def log(self, name: str) -> Path:
+        return self.folder / "logs" / f"{name}.log"
+
+    def secret(self, name: str) -> str:
+        known = self.read("secrets")
+        if name not in known:
+            self.write("secrets", known := known | {name: secrets.token_hex(24)})
+        return str(known[name])
+
+    def claim_ports(self) -> dict[str, int]:
+        """The ports used last time, where they are still free. Any others are the system's choice."""
+        ports = {name: _free_port(self.read("ports").get(name, 0)) for name in ("neo4j", "redis", "api")}
+        self.write("ports", ports)
+        return ports
+
+    def processes(self) -> dict[str, psutil.Process]:
+        """Those that were started for this home and are still running, the supervisor among them."""
+        found = {
+            name: _living(identity)
+            for name, identity in self.read("processes").items()
+            if isinstance(identity, list)
+        }
+        return {name: process for name, process in found.items() if process}

@@ -1,0 +1,128 @@
+"""Finding Java, Redis and Neo4j, and fetching those that are missing into the user's cache."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock
+from rich.console import Console
+
+from edgeproof.core.errors import UnavailableError
+from edgeproof.core.models.files import cache_folder
+
+NEO4J_VERSION = "5.26.30"
+_POM = f"""<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>edgeproof</groupId><artifactId>neo4j-server</artifactId><version>1</version>
+  <dependencies><dependency>
+    <groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{NEO4J_VERSION}</version>
+  </dependency></dependencies>
+</project>
+"""
+
+
+def _once(name: str, what: str, fetch: Callable[[Path], None]) -> Path:
+    """A folder counts only once it is marked complete, so an interrupted fetch starts over."""
+    folder = cache_folder() / name
+    if not (folder / ".complete").exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not (folder / ".complete").exists():
+                print(f"Downloading {what} into {folder} (once).", file=sys.stderr)
+                shutil.rmtree(folder, ignore_errors=True)
+                try:
+                    fetch(folder)
+                except Exception as error:
+                    raise UnavailableError(
+                        f"Could not download {what}: {str(error)[:600]}\nCheck the connection and run "
+                        "the command again, or set NEO4J_URI and REDIS_URL to servers of your own."
+                    ) from error
+                (folder / ".complete").touch()
+    return folder
+
+
+def _from_conda_forge(name: str, *packages: str) -> Path:
+    async def install(folder: Path) -> None:
+        import rattler
+
+        records = await rattler.solve(
+            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, folder, cache_folder() / "packages", show_progress=sys.stderr.isatty())
+
+    return _once(name, f"{name} from conda-forge", lambda folder: asyncio.run(install(folder)))
+
+
+def _java_tools() -> Path:
+    return _from_conda_forge("java", "openjdk 21.*", "maven 3.*")
+
+
+def java() -> Path:
+    """Neo4j 5 runs on Java 17 and 21."""
+    if found := shutil.which("java"):
+        said = subprocess.run([found, "-version"], capture_output=True, text=True, check=False).stderr
+        if re.search(r'version "(17|21)[."]', said):
+            return Path(found)
+    return _java_tools() / "lib" / "jvm" / "bin" / "java"
+
+
+def redis_server() -> Path:
+    found = shutil.which("redis-server")
+    return Path(found) if found else _from_conda_forge("redis", "redis-server >=7") / "bin" / "redis-server"
+
+
+def _maven(scratch: Path) -> tuple[str, dict[str, str]]:
+    if found := shutil.which("mvn"):
+        return found, dict(os.environ)
+    home = _java_tools() / "lib" / "jvm"
+    environment = {**os.environ, "JAVA_HOME": str(home)}
+    if bundle := os.environ.get("SSL_CERT_FILE"):  # As behind a company's proxy. Java ignores it.
+        store, source = scratch / "trusted.p12", files("edgeproof.services.stack") / "Trust.java"
+        subprocess.run([home / "bin" / "java", str(source), bundle, store], check=True)
+        trust = f"-Djavax.net.ssl.trustStore={store} -Djavax.net.ssl.trustStorePassword=public"
+        environment["MAVEN_OPTS"] = f"{environment.get('MAVEN_OPTS', '')} {trust}"
+    return str(_java_tools() / "bin" / "mvn"), environment
+
+
+def _fetch_neo4j(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        maven, environment = _maven(Path(scratch))
+        (Path(scratch) / "pom.xml").write_text(_POM)
+        command = [
+            *(maven, "--batch-mode", "--update-snapshots", "--strict-checksums"),
+            f"-Dmaven.repo.local={cache_folder() / 'maven'}",
+            "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies",
+            *(f"-DoutputDirectory={folder}", "-DincludeScope=runtime"),
+        ]
+        errors, count = [], 0
+        with (
+            subprocess.Popen(
+                command,
+                cwd=scratch,
+                env=environment,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            ) as run,
+            Console(stderr=True).status("Neo4j") as status,
+        ):
+            for line in run.stdout or ():
+                count += "Downloaded from" in line
+                status.update(f"Neo4j: {count} of about 1,000 files")
+                if not line.startswith(("[INFO]", "[WARNING]")):
+                    errors.append(line.strip())
+        if run.returncode:
+            raise UnavailableError(errors[0] if errors else f"Maven ended with status {run.returncode}")
+    shutil.rmtree(cache_folder() / "maven", ignore_errors=True)
+
+
+def neo4j_libraries() -> Path:
+    """Neo4j is GPL-3.0. It is downloaded as its makers publish it, and runs as its own process."""
+    return _once(f"neo4j-{NEO4J_VERSION}", f"Neo4j {NEO4J_VERSION} from Maven Central (130 MB)", _fetch_neo4j)

@@ -1,0 +1,84 @@
+"""Configuring the local Neo4j and Redis."""
+
+import subprocess
+from typing import IO
+
+from edgeproof.core.errors import EdgeproofError
+from edgeproof.services.settings import Settings
+from edgeproof.services.stack import programs
+from edgeproof.services.stack.home import Home, write_private
+
+
+def _java(*options: str) -> list[str]:
+    opens = [
+        f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")
+    ]
+    return [
+        str(programs.java()),
+        *opens,
+        *options,
+        "-Dfile.encoding=UTF-8",
+        "-cp",
+        f"{programs.neo4j_libraries()}/*",
+    ]
+
+
+def neo4j_admin(
+    home: Home, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None
+) -> None:
+    """The arguments go through a private file, since other users can read a command line."""
+    folder = home.folder / "neo4j"
+    write_private(listed := folder / "arguments", "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
+    try:
+        run = subprocess.run(
+            [*_java("-Xmx512m"), f"@{listed}"],
+            env={"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")},
+            stdin=stdin,
+            stdout=stdout or subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
+    finally:
+        listed.unlink()
+    if run.returncode:
+        raise EdgeproofError(
+            f"Neo4j's {' '.join(arguments[:2])} failed: {run.stderr.decode(errors='replace')[-500:].strip()}"
+        )
+
+
+def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
+    folder = home.folder / "neo4j"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for name in ("conf", "import"):
+        (folder / name).mkdir(exist_ok=True)
+    options = {
+        "server.default_listen_address": "127.0.0.1",
+        "server.bolt.listen_address": f"127.0.0.1:{port}",
+        "server.bolt.advertised_address": f"127.0.0.1:{port}",
+        "server.http.enabled": "false",
+        "server.https.enabled": "false",
+        "server.directories.import": "import",  # Unset, LOAD CSV could read any file.
+        "server.memory.pagecache.size": settings.neo4j_page_cache,
+        "dbms.security.auth_enabled": "true",
+        "dbms.usage_report.enabled": "false",
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "256M size",
+        "db.checkpoint": "volume",  # Bounds the time that recovery takes after a crash.
+    }
+    write_private(
+        folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items())
+    )
+    if not (folder / "data" / "dbms" / "auth.ini").exists():
+        neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
+    return [
+        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"),
+        "org.neo4j.server.CommunityEntryPoint",
+        *(f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"),
+    ]
+
+
+def redis_command(home: Home, port: int) -> list[str]:
+    """Redis keeps nothing on disk: all that it holds can be made again from Neo4j."""
+    options = f'bind 127.0.0.1\nport {port}\nrequirepass {home.secret("redis")}\nsave ""\n'
+    write_private(file := home.folder / "redis.conf", options)
+    return [str(programs.redis_server()), str(file)]

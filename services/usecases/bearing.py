@@ -1,0 +1,58 @@
+"""Which claims a job's new documents bear on."""
+
+from collections import defaultdict
+
+from edgeproof.core.document import Document
+from edgeproof.core.identity import source_key
+from edgeproof.core.retrieval.terms import terms
+from edgeproof.graph import claims, documents, jobs, lookup, work
+from edgeproof.services.usecases.project import Project
+
+DOCUMENTS_AT_ONCE = 200
+
+
+def claims_affected(project: Project, job_id: str) -> set[str]:
+    graph = project.graph
+    if not lookup.count(graph):
+        return set()
+    lists = [jobs.batch_lists(graph, b["id"]) for b in jobs.batches(graph, job_id) if b["new_documents"]]
+    keys = [key for batch in lists for key in batch["document_keys"]]
+    names = {name for batch in lists for name in batch["replaced"]}
+    affected: set[str] = set()
+    for start in range(0, len(keys), DOCUMENTS_AT_ONCE):
+        new = documents.load(graph, keys[start : start + DOCUMENTS_AT_ONCE])
+        names.update(name for document in new for name in document.names)
+        affected |= mentioned(project, new)
+    if any(batch["replaced"] for batch in lists):
+        # These may be about to cite the old version.
+        affected.update(work.claims_in_flight(graph))
+    return affected | resting_on(project, names)
+
+
+def resting_on(project: Project, names: set[str]) -> set[str]:
+    """Claims that cite these sources or are to be judged on them, and those that share their evidence."""
+    keys = set(map(source_key, names))
+    citing = claims.siblings(project.graph, lookup.topics_citing(project.graph, keys))
+    return set(citing) | lookup.claims_naming(project.graph, keys)
+
+
+def mentioned(project: Project, new: list[Document]) -> set[str]:
+    """Claims judged on all documents, whose subject one of these names.
+
+    The object need not be named, since "born in Ulm" bears on "born in Paris".
+    """
+    holders = defaultdict(set)
+    for number, document in enumerate(new):
+        for term in set(terms(f"{document.title or ''}\n{document.text}")):
+            holders[term].add(number)
+    found = set()
+    for claim in lookup.open_claims_about(project.graph, holders):
+        subject, object_ = (
+            [holders.get(term, set()) for term in claim[end].split()] for end in ("subject", "object")
+        )
+        for number in set().union(*subject):
+            named = sum(number in holding for holding in subject) / len(subject)
+            if named == 1 or (named >= 0.5 and any(number in holding for holding in object_)):
+                found.add(claim["id"])
+                break
+    return found

@@ -1,0 +1,56 @@
+"""Retracting and removing sources."""
+
+from edgeproof.client import models
+from edgeproof.core.errors import NotFoundError
+from edgeproof.core.identity import source_key
+from edgeproof.graph import claims, documents, jobs, lookup, work
+from edgeproof.graph.database import Transaction
+from edgeproof.services.usecases.bearing import mentioned, resting_on
+from edgeproof.services.usecases.jobs import report, revalidate, start
+from edgeproof.services.usecases.project import Project
+
+
+def _find(project: Project, name: str) -> tuple[set[str], list[str]]:
+    """Every name of the source, and the keys of its documents."""
+    source = documents.resolve(project.graph, [name]).get(name)
+    stored = source.documents if source else []
+    if (
+        not stored
+        and not (source and source.retracted)
+        and not lookup.topics_citing(project.graph, [source_key(name)])
+    ):
+        raise NotFoundError(f"No document or row has the source {name}.")
+    # A file name that other documents share is not this source's to retract.
+    keys = [document["key"] for document in stored]
+    aliases = documents.resolve(project.graph, {alias for document in stored for alias in document["names"]})
+    own = {alias for alias, known in aliases.items() if all(d["key"] in keys for d in known.documents)}
+    return own | {name}, keys
+
+
+def retract(project: Project, name: str, undo: bool) -> models.Job:
+    """The source stays for audit, and counts for nothing."""
+    names, keys = _find(project, name)
+    documents.retract(project.graph, names, not undo)
+    # The claims in flight are listed first: one that ends meanwhile then shows as citing the source.
+    affected = set(work.claims_in_flight(project.graph)) | resting_on(project, names)
+    if undo:
+        affected |= mentioned(project, documents.load(project.graph, keys))
+    return revalidate(project, "retract", sorted(affected))
+
+
+def remove(project: Project, name: str) -> models.Job:
+    """Claims that only this source stated go with it. The others are judged again without it."""
+    (names, keys), job_id = _find(project, name), start(project, "remove")
+    affected = set(work.claims_in_flight(project.graph)) | resting_on(project, names)
+
+    def commit(transaction: Transaction) -> None:
+        documents.delete(transaction, keys)
+        claims.withdraw(transaction, lookup.stated_by(transaction, map(source_key, names)), "bulk", job_id)
+        left = [node["id"] for node in claims.get(transaction, affected)]
+        claims.requeue(transaction, left, "bulk", job_id)
+        jobs.add_batch(transaction, job_id, "1", jobs.queued(left))
+        jobs.update(transaction, job_id, {"state": "running"})
+
+    project.graph.transact(commit)
+    project.wake("bulk")
+    return report(project, job_id)

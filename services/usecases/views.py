@@ -1,0 +1,137 @@
+"""Stored records as the API shows them."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from edgeproof.client import models
+from edgeproof.core.errors import InputError, NotFoundError
+from edgeproof.core.readers.rows import TripleRow
+from edgeproof.core.study import StudyFacts
+from edgeproof.core.verdict import Verdict
+from edgeproof.graph import claims, documents, jobs, lookup, verdicts
+from edgeproof.graph.database import Row
+from edgeproof.services.usecases.project import Project
+
+
+def native(node: Row) -> dict[str, Any]:
+    return {k: v.to_native() if hasattr(v, "to_native") else v for k, v in node.items() if v is not None}
+
+
+def _facts(node: Row) -> Row:
+    return {name: node[name] for name in StudyFacts.__dataclass_fields__ if node.get(name) is not None}
+
+
+def _judgements(verdict: Verdict) -> list[models.Judgement]:
+    return [models.Judgement(**asdict(judgement)) for judgement in verdict.judgements]
+
+
+def claim(node: Row) -> models.Claim:
+    return models.Claim(**native(node), claim_id=node["id"])
+
+
+def stored_claim(project: Project, claim_id: str) -> Row:
+    if not (nodes := claims.get(project.graph, [claim_id])):
+        raise NotFoundError(f"There is no claim {claim_id}.")
+    return nodes[0]
+
+
+def provenance(project: Project, claim_id: str) -> models.Provenance:
+    node, stated = stored_claim(project, claim_id), lookup.attestations(project.graph, claim_id)
+    sources = documents.resolve(project.graph, {a["source"] for a in stated if "source" in a})
+    retracted = {name for name, source in sources.items() if source.retracted}
+    attestations = [
+        models.Attestation(
+            **a | {"attributes": json.loads(a.get("attributes", "{}"))},
+            facts=_facts(a),
+            retracted=a.get("source") in retracted,
+        )
+        for a in stated
+    ]
+    history = []
+    for entry in verdicts.history(project.graph, claim_id):
+        verdict = verdicts.parse(entry["record"])
+        history.append(
+            models.PastVerdict(
+                **native(entry), documents=list(verdict.documents), judgements=_judgements(verdict)
+            )
+        )
+    return models.Provenance(**vars(claim(node)), attestations=attestations, history=history)
+
+
+def claim_page(
+    project: Project, filters: dict[str, str | None], after: str, limit: int
+) -> list[models.Claim]:
+    predicate = filters.pop("predicate")
+    filters["relation"] = predicate and project.schema().relation(predicate)
+    return [claim(node) for node in lookup.page(project.graph, filters, after, limit)]
+
+
+def ranking(
+    project: Project, outcome: str | None, predicate: str | None, negated: bool, offset: int, limit: int
+) -> list[models.Claim]:
+    ids = lookup.claims_on_outcome(project.graph, outcome) if outcome else None
+    relation = project.schema().relation(predicate) if predicate else None
+    return [claim(node) for node in lookup.ranked(project.graph, ids, relation, negated, offset, limit)]
+
+
+def results(project: Project, job_id: str, after: str, limit: int) -> list[models.Result]:
+    if jobs.get(project.graph, job_id)["kind"] not in ("check", "bench"):
+        raise InputError(f"Job {job_id} is not a check, so it keeps no result for each row.")
+    return [_result(check) for check in jobs.checks(project.graph, job_id, after, limit)]
+
+
+def _result(check: Row) -> models.Result:
+    row = TripleRow.model_validate_json(check["row"])
+    fields: Row = {
+        "verdict_state": "failed" if check.get("lane") == "failed" else "pending",
+        "error": check.get("error"),
+    }
+    if check["record"]:
+        verdict = verdicts.parse(check["record"])
+        evidence = [
+            asdict(a.passage) | {"stance": a.stance} for a in verdicts.strongest(verdict) if a.passage
+        ]
+        fields = verdicts.described(verdict) | {
+            "verdict_state": "done",
+            "evidence": evidence,
+            "judgements": _judgements(verdict),
+        }
+    return models.Result(
+        **row.model_dump(include={"id", "subject", "predicate", "object", "negated", "comparator"}),
+        **fields,
+        claim_id=row.claim.id,
+        file=check["file"],
+        line=check["line"],
+        attributes=row.model_extra or {},
+        position=check["id"],
+    )
+
+
+def document_page(project: Project, after: str, limit: int) -> list[models.DocumentSummary]:
+    return [
+        models.DocumentSummary(**node, facts=_facts(node))
+        for node in documents.page(project.graph, after, limit)
+    ]
+
+
+def document(project: Project, name: str) -> models.Document:
+    """By any of its names, or by the key of one version."""
+    source = documents.resolve(project.graph, [name]).get(name)
+    found = documents.load(project.graph, [d["key"] for d in source.documents] if source else [name])
+    if not found:
+        raise NotFoundError(f"No stored document is called {name}.")
+    if len(found) > 1:
+        raise InputError(
+            f"{len(found)} documents are called {name}. Ask by key: {', '.join(d.key for d in found)}."
+        )
+    (one,) = found
+    return models.Document(
+        id=one.id,
+        key=one.key,
+        title=one.title,
+        url=one.url,
+        names=one.names,
+        facts=one.facts.stated(),
+        text=one.text,
+    )

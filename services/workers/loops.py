@@ -1,0 +1,32 @@
+"""Things that a process does over and over, in the background."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+import redis
+
+from edgeproof.core.errors import EdgeproofError
+
+log = logging.getLogger(__name__)
+
+
+def every(seconds: float, do: Callable[[], object]) -> threading.Thread:
+    """An error is logged, and the next turn comes a second later."""
+
+    def loop() -> None:
+        while True:
+            try:
+                do()
+            except (EdgeproofError, redis.RedisError) as error:
+                log.warning("%s", error)
+                time.sleep(1)
+            except Exception:
+                log.exception("a background step failed")
+                time.sleep(1)
+            time.sleep(seconds)
+
+    thread = threading.Thread(target=loop, daemon=True)
+    thread.start()
+    return thread

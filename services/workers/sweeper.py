@@ -1,0 +1,29 @@
+"""The process that needs no telling: it wakes workers, ends jobs, watches edges and sends webhooks."""
+
+from edgeproof.graph import jobs, work
+from edgeproof.services.usecases import health
+from edgeproof.services.usecases.events import Webhook
+from edgeproof.services.usecases.jobs import advance
+from edgeproof.services.usecases.project import Project
+from edgeproof.services.usecases.watcher import Watcher
+from edgeproof.services.workers.loops import every
+
+
+def run_sweeper(project: Project) -> None:
+    def wake_workers() -> None:
+        for lane in work.due_lanes(project.graph):
+            project.wake(lane)
+
+    def advance_jobs() -> None:
+        for job_id in jobs.unfinished(project.graph):
+            advance(project, job_id)
+
+    settings, watcher = project.settings, Watcher(project)
+    for url in settings.webhooks:
+        secret = settings.webhook_secret.get_secret_value() if settings.webhook_secret else ""
+        every(0.5, Webhook(project, url, secret).deliver)
+    every(0.5, wake_workers)
+    every(0.4, advance_jobs)
+    every(0.25, watcher.tick)
+    every(0.5, watcher.sweep)
+    every(2, lambda: health.beat(project, "sweeper")).join()

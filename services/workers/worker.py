@@ -1,0 +1,88 @@
+"""The two Celery workers. `model` holds the judge and the network; `io` does all that waits."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from celery import signals
+
+from edgeproof.core.errors import UnavailableError
+from edgeproof.graph.work import IO_LANES, MODEL_LANES, Lane, Lease
+from edgeproof.services.usecases import health
+from edgeproof.services.usecases.leases import run_leased
+from edgeproof.services.usecases.project import Project
+from edgeproof.services.workers.broker import TASK, has_message, queue
+from edgeproof.services.workers.loops import every
+
+log = logging.getLogger(__name__)
+LIVE_BATCH = 8
+
+
+def _serve(
+    project: Project, app: Any, role: str, lanes: Sequence[Lane], step: Callable[[Lane], bool], threads: int
+) -> None:
+    def work(lane: Lane) -> None:
+        try:
+            if step(lane):
+                project.wake(lane)
+        except UnavailableError as error:
+            log.warning("%s", error)
+
+    app.task(name=TASK)(work)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
+    signals.worker_ready.connect(lambda **_: every(2, lambda: health.beat(project, role)), weak=False)
+    app.Worker(
+        hostname=f"{role}-{os.getpid()}@%h",
+        queues=[queue(project, lane) for lane in lanes],
+        pool="threads" if threads > 1 else "solo",
+        concurrency=threads,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        quiet=True,
+    ).start()
+
+
+def run_model_worker(project: Project, app: Any) -> None:
+    import torch
+
+    from edgeproof.core.models.entailment import Entailment, load_encoder
+    from edgeproof.gnn.ranker import Ranker
+    from edgeproof.services.usecases.validation import Validator
+
+    torch.set_num_threads(1)  # The network is tiny, and the cores are the judge's.
+    entailment = Entailment(load_encoder(project.settings.device))
+    entailment.infer([("The model is loaded.", "The first claim will not wait for it.")])
+    validator = Validator(project, entailment, Ranker())
+
+    def validate(_: Project, lease: Lease) -> None:
+        validator.validate(lease, lambda: lease.lane == "bulk" and has_message(project, "live"))
+
+    def step(lane: Lane) -> bool:
+        limit = LIVE_BATCH if lane == "live" else validator.batch_size
+        return not project.paused() and run_leased(project, lane, limit, validate)
+
+    _serve(project, app, "model", MODEL_LANES, step, 1)
+
+
+def run_io_worker(project: Project, app: Any) -> None:
+    from edgeproof.services.usecases.consulting import consult_outside
+    from edgeproof.services.usecases.loading import load
+    from edgeproof.services.usecases.watching import copy_verdicts
+
+    # Each lane has threads of its own, so slow chat models never hold up loading or copying.
+    threads: dict[Lane, int] = {"copy": 2, "load": 1, "consult": project.settings.llm_concurrency}
+    free = {lane: threading.Semaphore(count) for lane, count in threads.items()}
+    tasks = {"copy": (250, copy_verdicts), "load": (1, load), "consult": (1, consult_outside)}
+
+    def step(lane: Lane) -> bool:
+        if (lane == "consult" and project.paused()) or not free[lane].acquire(blocking=False):
+            return False
+        try:
+            return run_leased(project, lane, *tasks[lane])
+        finally:
+            free[lane].release()
+
+    _serve(project, app, "io", IO_LANES, step, sum(threads.values()) + 1)
