@@ -10,7 +10,7 @@ from edgeproof.core.judges.facts import read_fact
 from datasets import cached_entailment, examples, parser, save_weights, schema
 
 # Many of DBpedia's facts are links and thumbnails that no text could confirm.
-SETS = {"factbench": 1.0, "dbpedia": 0.25}
+SETS = {"factbench": 1.0, "dbpedia": 0.1}
 
 
 def main() -> None:
@@ -24,10 +24,8 @@ def main() -> None:
     features, labels, groups, sets = (np.array(column) for column in zip(*found, strict=True))
     x = np.array([list(row.values()) for row in features])
     # True and false facts count equally, so the probability assumes even odds beforehand.
-    weight = np.array(
-        [SETS[s] / np.mean(labels[sets == s] == y) / 2 for y, s in zip(labels, sets, strict=True)]
-    )
-    model = LogisticRegression(fit_intercept=False)
+    weight = np.array([SETS[s] / np.mean(labels[sets == s] == y) / 2 for y, s in zip(labels, sets, strict=True)])
+    model = LogisticRegression(C=4, fit_intercept=False)
     held_out = np.zeros(len(labels))
     for train, test in GroupKFold(10).split(x, groups=groups):
         held_out[test] = model.fit(x[train], labels[train], weight[train]).predict_proba(x[test])[:, 1]

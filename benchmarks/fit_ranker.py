@@ -38,14 +38,10 @@ def main() -> None:
             return spearmanr(score[chosen], levels[chosen]).statistic
 
         every = np.arange(len(members))
-        low, high = bootstrap(
-            (every,), correlation, n_resamples=500, method="percentile", rng=0
-        ).confidence_interval
+        low, high = bootstrap((every,), correlation, n_resamples=500, method="percentile", rng=0).confidence_interval
         print(f"{name}: Spearman {correlation(every):.3f} (95% interval {low:.3f} to {high:.3f})")
     note = {"fitted_on": f"{len(claims)} pooled results, graded by the authors of Cochrane reviews"}
-    save_file(
-        train(claims, grades).state_dict(), Path(__file__).parents[1] / "gnn" / "ranker.safetensors", note
-    )
+    save_file(train(claims, grades).state_dict(), Path(__file__).parents[1] / "gnn" / "ranker.safetensors", note)
 
 
 if __name__ == "__main__":

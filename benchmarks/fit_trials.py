@@ -8,14 +8,7 @@ from sklearn.model_selection import GroupKFold
 
 from edgeproof.core.judges.trials.candidates import Candidate, candidates, question
 from edgeproof.core.judges.trials.report import report
-from edgeproof.core.judges.trials.result import (
-    Comparison,
-    Read,
-    eligible,
-    pool,
-    probabilities,
-    read_sentences,
-)
+from edgeproof.core.judges.trials.result import Comparison, Read, eligible, pool, probabilities, read_sentences
 from edgeproof.core.judges.weights import Features
 
 from datasets import Example, cached_entailment, examples, parser, save_weights

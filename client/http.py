@@ -143,8 +143,7 @@ class Client:
     ) -> Iterator[models.Claim]:
         filters = {"subject": subject, "predicate": predicate, "object": object, "gate": gate}
         return (
-            models.Claim(**row)
-            for row in self._pages("/claims", "claim_id", verdict=verdict, state=state, **filters)
+            models.Claim(**row) for row in self._pages("/claims", "claim_id", verdict=verdict, state=state, **filters)
         )
 
     def claim(self, claim_id: str) -> models.Provenance:
@@ -214,9 +213,7 @@ class Client:
 
     def resume_job(self, job_id: str, budget: models.Budget | None = None) -> models.Job:
         """Go on with a job that spent its budget, under a new one or none."""
-        return models.Job(
-            **self._send("POST", f"/jobs/{job_id}/resume", json=vars(budget or models.Budget()))
-        )
+        return models.Job(**self._send("POST", f"/jobs/{job_id}/resume", json=vars(budget or models.Budget())))
 
     def failures(self, job_id: str | None = None) -> list[models.Failure]:
         return [models.Failure(**row) for row in self._get("/failures", job=job_id)]

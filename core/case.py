@@ -53,8 +53,6 @@ def outside_sources(claim: Claim, documents: Iterable[Document], own: Sequence[s
 
     def is_own(document: Document) -> bool:
         site = _site(document.url)
-        return bool(names & set(document.names)) or any(
-            re.search(rf"(^|\.){re.escape(name)}$", site) for name in sites
-        )
+        return bool(names & set(document.names)) or any(re.search(rf"(^|\.){re.escape(name)}$", site) for name in sites)
 
     return [document for document in documents if not is_own(document)]

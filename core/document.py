@@ -9,16 +9,7 @@ from edgeproof.core.identity import digest, source_name
 from edgeproof.core.study import StudyFacts
 
 SectionKind = Literal[
-    "title",
-    "abstract",
-    "background",
-    "methods",
-    "results",
-    "table",
-    "discussion",
-    "conclusions",
-    "references",
-    "other",
+    "title", "abstract", "background", "methods", "results", "table", "discussion", "conclusions", "references", "other"
 ]
 
 

@@ -4,15 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 Design = Literal[
-    "meta_analysis",
-    "rct",
-    "observational",
-    "case_report",
-    "animal",
-    "in_vitro",
-    "review",
-    "protocol",
-    "unknown",
+    "meta_analysis", "rct", "observational", "case_report", "animal", "in_vitro", "review", "protocol", "unknown"
 ]
 RiskOfBias = Literal["low", "some_concerns", "high"]
 Direction = Literal["increases", "decreases", "has_no_effect_on"]

@@ -52,13 +52,7 @@ def quantities(facts: StudyFacts) -> list[float]:
             information = min(error**-2 if error < 1e6 else 0.0, 1e4)
             signal = min(abs(high + low) / 2 / error, 20.0) ** 2 if math.isfinite(error) else 0.0
     is_smd = (facts.measure or "").upper() == "SMD"
-    return [
-        facts.participants or 0,
-        facts.studies or 1,
-        information * facts.is_ratio,
-        information * is_smd,
-        signal,
-    ]
+    return [facts.participants or 0, facts.studies or 1, information * facts.is_ratio, information * is_smd, signal]
 
 
 def build(claims: Sequence[Evidence]) -> HeteroData:
@@ -70,7 +64,8 @@ def build(claims: Sequence[Evidence]) -> HeteroData:
     studies: list[StudyFacts] = []
     pooled: list[tuple[int, int]] = []
     graded: list[tuple[int, int]] = []
-    starts, opposed = [], []
+    starts: list[float] = []
+    opposed: list[float] = []
     for claim, evidence in enumerate(claims):
         first = len(studies)
         studies += sorted(evidence.agreeing, key=lambda facts: (start(facts), quantities(facts)))

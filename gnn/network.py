@@ -40,7 +40,8 @@ class EvidenceNetwork(nn.Module):
         body = (body + data["body"].start)[:, None]
         claim: Tensor = self.best((body, None), data[GRADES].edge_index, size=(bodies, claims))
         cuts = torch.cat([self.cuts[:1], softplus(self.cuts[1:])]).cumsum(0)
-        return claim - DISAGREEMENT * data["claim"].opposed[:, None] - cuts
+        opposed: Tensor = data["claim"].opposed
+        return claim - DISAGREEMENT * opposed[:, None] - cuts
 
     def score(self, data: HeteroData) -> Tensor:
         """[claims]: the expected grade, from 0 for very low to 1 for high."""

@@ -68,9 +68,7 @@ def row_attestation(row: TripleRow) -> Row:
             "source_key": row.source and source_key(row.source),
             "passage": row.passage,
             "documents": sorted(set(row.documents)) if row.documents else None,
-            "attributes": json.dumps(row.model_extra, ensure_ascii=False, sort_keys=True)
-            if row.model_extra
-            else None,
+            "attributes": json.dumps(row.model_extra, ensure_ascii=False, sort_keys=True) if row.model_extra else None,
             **row.facts.stated(),
         }
     )
@@ -83,8 +81,9 @@ def stating(row: TripleRow, file: str, line: int) -> Stating:
 
 
 def as_claim(node: Row) -> Claim:
-    fields = {name: node[name] for name in Claim.__dataclass_fields__ if node.get(name) is not None}
-    return Claim(**fields | {"qualifiers": tuple(map(tuple, json.loads(node.get("qualifiers") or "[]")))})
+    fields = present({name: node.get(name) for name in Claim.__dataclass_fields__})
+    fields["qualifiers"] = tuple(map(tuple, json.loads(node.get("qualifiers") or "[]")))
+    return Claim(**fields)
 
 
 def _node(first: Stating, schema: Schema) -> Row:
@@ -110,9 +109,7 @@ def _scope(attestation: Row) -> list[str]:
 
 
 def is_evidence(attestation: Row) -> bool:
-    return any(
-        name in attestation for name in ("passage", "design", "participants", "studies", "estimate", "ci_low")
-    )
+    return any(name in attestation for name in ("passage", "design", "participants", "studies", "estimate", "ci_low"))
 
 
 def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema, write: Write) -> list[str]:
@@ -125,10 +122,7 @@ def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema,
         if claim.id not in nodes:
             nodes[claim.id] = _node(one, schema)
         scopes[claim.id].update(_scope(one.attestation))
-        ends = (
-            (claim.subject_key, claim.subject, claim.subject_id),
-            (claim.object_key, claim.object, claim.object_id),
-        )
+        ends = ((claim.subject_key, claim.subject, claim.subject_id), (claim.object_key, claim.object, claim.object_id))
         for key, name, identifier in () if one.watched or write.gate else ends:
             entity = entities.setdefault(key, {"key": key, "identifier": identifier, "names": []})
             entity["names"] = sorted({*entity["names"], name})
@@ -139,19 +133,12 @@ def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema,
     existing = transaction.write("claims/merge", claims=claims, write=mark, **vars(write))
     attestations = [one.attestation | {"claim_id": one.claim.id} for one in statings]
     restated = transaction.write(
-        "claims/attest",
-        attestations=attestations,
-        job=write.job,
-        write=mark,
-        existing=[c["id"] for c in existing],
+        "claims/attest", attestations=attestations, job=write.job, write=mark, existing=[c["id"] for c in existing]
     )
     changed = {row["id"] for row in restated}
     updates = []
     for old in existing:
-        update = {
-            "id": old["id"],
-            "scope_terms": " ".join(sorted({*old["scope"].split(), *scopes[old["id"]]})),
-        }
+        update = {"id": old["id"], "scope_terms": " ".join(sorted({*old["scope"].split(), *scopes[old["id"]]}))}
         if old["gate"] and not write.gate:  # A write that asks for no gate gets its edge.
             updates.append(update | {"gate": None})
         elif old["id"] in changed:
@@ -170,11 +157,7 @@ def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema,
 
 def siblings(graph: Runner, topics: Iterable[str], except_written_by: str | None = None) -> list[str]:
     """The claims that share their evidence on these topics."""
-    rows = (
-        graph.read("claims/siblings", topics=topics, write=except_written_by)
-        if (topics := list(topics))
-        else []
-    )
+    rows = graph.read("claims/siblings", topics=topics, write=except_written_by) if (topics := list(topics)) else []
     return [row["id"] for row in rows]
 
 
@@ -199,11 +182,7 @@ def copy_to_edges(transaction: Transaction, ids: Iterable[str]) -> None:
 
 def copy_nodes_to_edges(transaction: Transaction, nodes: Iterable[Row]) -> None:
     edges = [
-        {
-            "subject_key": node["subject_key"],
-            "object_key": node["object_key"],
-            "properties": edge_properties(node),
-        }
+        {"subject_key": node["subject_key"], "object_key": node["object_key"], "properties": edge_properties(node)}
         for node in nodes
         if node.get("edge_type") and not node.get("gate")
     ]
@@ -216,10 +195,7 @@ def open_gate(transaction: Transaction, nodes: Sequence[Row]) -> None:
     if not nodes:
         return
     ends = [(n[f"{end}_key"], n[end], n.get(f"{end}_id")) for n in nodes for end in ("subject", "object")]
-    entities = [
-        {"key": key, "names": [name], "identifier": id_}
-        for key, name, id_ in sorted(ends, key=lambda e: e[0])
-    ]
+    entities = [{"key": key, "names": [name], "identifier": id_} for key, name, id_ in sorted(ends, key=lambda e: e[0])]
     ids = [node["id"] for node in nodes]
     transaction.write("claims/merge_entities", entities=entities)
     transaction.write("claims/update", claims=[{"id": id_, "gate": None} for id_ in ids])
@@ -235,9 +211,7 @@ def statements(graph: Runner, topics: Iterable[str]) -> dict[str, list[tuple[Cla
     return found
 
 
-def withdraw(
-    transaction: Transaction, attestation_ids: Sequence[str], lane: Lane, job: str | None
-) -> list[str]:
+def withdraw(transaction: Transaction, attestation_ids: Sequence[str], lane: Lane, job: str | None) -> list[str]:
     """Remove attestations. A claim that nothing states any more goes; the others are requeued."""
     if not attestation_ids:
         return []

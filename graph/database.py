@@ -55,9 +55,7 @@ class Database:
                 telemetry_disabled=True,
             )
         except (ConfigurationError, ValueError) as error:
-            raise UnavailableError(
-                f"{uri} is not a Neo4j address such as bolt://host:7687: {error}"
-            ) from error
+            raise UnavailableError(f"{uri} is not a Neo4j address such as bolt://host:7687: {error}") from error
         # In a cluster, this makes each read see the writes that this process made before it.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
@@ -74,9 +72,7 @@ class Database:
         except AuthError as error:
             raise UnavailableError(f"Neo4j at {self.uri} refused the username or password.") from error
         except (DriverError, TransientError, OSError) as error:
-            raise UnavailableError(
-                f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}"
-            ) from error
+            raise UnavailableError(f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}") from error
         except ClientError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise UnavailableError(f"Neo4j at {self.uri} has no database {self._name}.") from error

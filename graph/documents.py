@@ -29,23 +29,17 @@ class Source:
     documents: list[Row]
 
 
-def store(
-    transaction: Transaction, documents: Sequence[Document], job: str | None
-) -> tuple[list[str], list[str]]:
+def store(transaction: Transaction, documents: Sequence[Document], job: str | None) -> tuple[list[str], list[str]]:
     """Returns the keys of the new documents, and the names of those that they replace."""
     by_key = {document.key: document for document in {d.origin: d for d in documents}.values()}
     nodes = [_node(by_key[key]) for key in sorted(by_key)]
     new = [by_key[row["key"]] for row in transaction.write("documents/store", documents=nodes, job=job)]
-    replaced = transaction.write(
-        "documents/supersede", documents=[{"key": d.key, "origin": d.origin} for d in new]
-    )
+    replaced = transaction.write("documents/supersede", documents=[{"key": d.key, "origin": d.origin} for d in new])
     named = defaultdict(list)
     for document in new:
         for name in document.names:
             named[name].append(document.key)
-    sources = [
-        {"key": source_key(name), "name": name, "documents": keys} for name, keys in sorted(named.items())
-    ]
+    sources = [{"key": source_key(name), "name": name, "documents": keys} for name, keys in sorted(named.items())]
     transaction.write("documents/name", sources=sources)
     passages = [
         {"document": document.key, "start": start, "end": end, "terms": terms}
@@ -99,9 +93,7 @@ def search(graph: Runner, subject: str, object_: str, more: str, limit: int) -> 
         return []
     whole = [f"({' '.join(f'+{term}' for term in name.split())})" for name in (subjects, objects) if name]
     query = f"+({subjects}) {objects} {others} {' '.join(whole)} ({' '.join(f'+{name}' for name in whole)})^2"
-    return [
-        row["key"] for row in graph.read("documents/search", query=query, passages=limit * 20, limit=limit)
-    ]
+    return [row["key"] for row in graph.read("documents/search", query=query, passages=limit * 20, limit=limit)]
 
 
 def retract(graph: Runner, names: Iterable[str], retracted: bool) -> None:

@@ -15,9 +15,7 @@ LOCK_SECONDS = 60
 
 def shipped() -> list[str]:
     """The text of each migration. Number n takes format n - 1 to format n."""
-    found = (
-        file for file in (files("edgeproof.cypher") / "migrations").iterdir() if file.name.endswith(".cypher")
-    )
+    found = (file for file in (files("edgeproof.cypher") / "migrations").iterdir() if file.name.endswith(".cypher"))
     return [file.read_text(encoding="utf-8") for file in sorted(found, key=lambda file: file.name)]
 
 
@@ -60,6 +58,4 @@ def purge(database: Database) -> None:
         while database.write(name)[0]["deleted"]:
             pass
     for found in database.read("project/schema_objects"):
-        database.write(
-            f"project/drop_{'constraint' if found['is_constraint'] else 'index'}", name=found["name"]
-        )
+        database.write(f"project/drop_{'constraint' if found['is_constraint'] else 'index'}", name=found["name"])

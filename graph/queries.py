@@ -23,15 +23,10 @@ _FORBIDDEN = re.compile(r"LoadCSV|Show|Terminate|Transaction(Apply|Foreach)|Admi
 @cache
 def named() -> dict[str, str]:
     found = (files("edgeproof.cypher") / "queries").iterdir()
-    return {
-        f.name.removesuffix(".cypher"): f.read_text(encoding="utf-8")
-        for f in sorted(found, key=lambda f: f.name)
-    }
+    return {f.name.removesuffix(".cypher"): f.read_text(encoding="utf-8") for f in sorted(found, key=lambda f: f.name)}
 
 
-def run_named(
-    database: Database, name: str, parameters: Row, limit: int
-) -> tuple[list[str], list[Row], bool]:
+def run_named(database: Database, name: str, parameters: Row, limit: int) -> tuple[list[str], list[Row], bool]:
     if name not in named():
         raise NotFoundError(f"There is no query named {name}. There are: {', '.join(named())}.")
     return run(database, named()[name], {"negated": False} | parameters, limit)
@@ -46,16 +41,14 @@ def run(database: Database, text: str, parameters: Row, limit: int) -> tuple[lis
                 _refuse_unless_read_only(transaction, text, parameters)
                 result = transaction.run(text, parameters)
                 records = result.fetch(limit + 1)
-                rows = [{key: _plain(value) for key, value in record.items()} for record in records[:limit]]
+                rows = [_plain(dict(zip(record.keys(), record, strict=True))) for record in records[:limit]]
                 return list(result.keys()), rows, len(records) > limit
             finally:
                 transaction.close()
     except ClientError as error:
         if "TimedOut" in (error.code or ""):
             raise InputError(f"The query ran for more than {SECONDS} seconds. Narrow it.") from error
-        raise InputError(
-            f"Neo4j refused the query: {(error.message or '').replace('EXPLAIN ', '')}"
-        ) from error
+        raise InputError(f"Neo4j refused the query: {(error.message or '').replace('EXPLAIN ', '')}") from error
     except OverflowError as error:
         raise InputError("A parameter is too large for Neo4j.") from error
 

@@ -34,9 +34,7 @@ def acquire(database: Database, name: str, holder: str, seconds: float) -> bool:
         transaction.write("project/lock", name=name)
         milliseconds = int(seconds * 1000) - 1
         return bool(
-            transaction.write(
-                "project/acquire", name=name, holder=json.dumps(holder), milliseconds=milliseconds
-            )
+            transaction.write("project/acquire", name=name, holder=json.dumps(holder), milliseconds=milliseconds)
         )
 
     return database.transact(attempt)

@@ -111,18 +111,10 @@ def publish(transaction: Transaction, token: str, outcomes: Sequence[Outcome]) -
             history.append(
                 properties
                 | about
-                | {
-                    "id": verdict_id,
-                    "claim_id": id_,
-                    "previous": node.get("verdict"),
-                    "record": dump(verdict),
-                }
+                | {"id": verdict_id, "claim_id": id_, "previous": node.get("verdict"), "record": dump(verdict)}
             )
             found.append(
-                {
-                    "id": id_,
-                    "found": [_found(id_, n, a) for n, a in enumerate(verdict.attestations) if a.judge],
-                }
+                {"id": id_, "found": [_found(id_, n, a) for n, a in enumerate(verdict.attestations) if a.judge]}
             )
         if node.get("gate") in ("quarantine", "reject"):
             if verdict.label in node["accept"]:

@@ -64,7 +64,8 @@ class WatchedType:
         return self._database.stream(text, self._parameters | more)
 
     def count(self) -> int:
-        return int(list(self._stream("count"))[0]["edges"])
+        (row,) = self._stream("count")
+        return int(row["edges"])
 
     def taken_names(self) -> list[str]:
         return [name for row in self._stream("taken") for name in row["names"]]
@@ -87,10 +88,7 @@ class WatchedType:
         return row["stamped"], row["stale"]
 
     def existing(self, edges: Iterable[int]) -> set[int]:
-        return {
-            row["edge"]
-            for row in self._database.read("edges/existing", type=self.watch.type, edges=list(edges))
-        }
+        return {row["edge"] for row in self._database.read("edges/existing", type=self.watch.type, edges=list(edges))}
 
     def read(self, edges: Iterable[int], graph: Runner | None = None) -> list[Edge]:
         found = []
@@ -100,15 +98,7 @@ class WatchedType:
             start, end, *fields = row["pairs"]
             names = start and tuple(start), end and tuple(end)
             found.append(
-                Edge(
-                    row["edge"],
-                    (row["start"], row["end"]),
-                    names,
-                    dict(fields),
-                    row["input"],
-                    written,
-                    ingested,
-                )
+                Edge(row["edge"], (row["start"], row["end"]), names, dict(fields), row["input"], written, ingested)
             )
         return found
 
@@ -121,12 +111,7 @@ class WatchedType:
             ours = [edge for edge in self.read(ids, transaction) if not edge.foreign and not edge.ingested]
             blank = dict.fromkeys((*EDGE_PROPERTIES, INPUT))
             rows = [
-                {
-                    "id": id_,
-                    "properties": {
-                        self.watch.prefix + name: value for name, value in (blank | shown).items()
-                    },
-                }
+                {"id": id_, "properties": {self.watch.prefix + name: value for name, value in (blank | shown).items()}}
                 for id_, shown in decide(ours).items()
             ]
             transaction.write("edges/write", edges=rows)
@@ -143,9 +128,7 @@ def highest_id(graph: Runner) -> int:
     return int(graph.read("edges/highest")[0]["edge"])
 
 
-def probe(
-    graph: Runner, watches: Iterable[Watch], low: int, high: int
-) -> tuple[int | None, list[tuple[str, int]]]:
+def probe(graph: Runner, watches: Iterable[Watch], low: int, high: int) -> tuple[int | None, list[tuple[str, int]]]:
     """The highest id in use in a range, and the watched edges in it that have no state yet."""
     prefix = {watch.type: watch.prefix for watch in watches}
     (row,) = graph.read("edges/probe", low=max(low, 0), high=high, prefix=prefix, types=list(prefix))

@@ -56,9 +56,7 @@ def count_links(graph: Runner, type_: str) -> int:
 def links(graph: Runner, type_: str) -> Iterator[list[Row]]:
     """Pages of the attestations that edges of this type made."""
     after = -1
-    while page := [
-        row["link"] for row in graph.read("watches/recorded", type=type_, after=after, limit=5000)
-    ]:
+    while page := [row["link"] for row in graph.read("watches/recorded", type=type_, after=after, limit=5000)]:
         yield page
         after = page[-1]["edge"]
 

@@ -47,9 +47,7 @@ def lease(database: Database, lane: Lane, limit: int, seconds: float) -> Lease:
         if not (locked := [row["id"] for row in transaction.write("work/lock_next", lane=lane, limit=limit)]):
             return []
         # Another worker may have won the lock first, so the test is made again under it.
-        return transaction.write(
-            "work/lease", ids=locked, lane=lane, lease=token, milliseconds=int(seconds * 1000)
-        )
+        return transaction.write("work/lease", ids=locked, lane=lane, lease=token, milliseconds=int(seconds * 1000))
 
     return Lease(token, lane, [row["work"] for row in database.transact(take)])
 

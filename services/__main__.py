@@ -23,11 +23,7 @@ def main() -> None:
         from edgeproof.services.api.app import create_app
 
         uvicorn.run(
-            create_app(project),
-            host=arguments.host,
-            port=arguments.port,
-            log_config=None,
-            timeout_graceful_shutdown=2,
+            create_app(project), host=arguments.host, port=arguments.port, log_config=None, timeout_graceful_shutdown=2
         )
     elif arguments.role == "sweeper":
         from edgeproof.services.workers.sweeper import run_sweeper

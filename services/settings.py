@@ -20,9 +20,7 @@ def variable(name: str) -> str:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="EDGEPROOF_", env_ignore_empty=True, hide_input_in_errors=True
-    )
+    model_config = SettingsConfigDict(env_prefix="EDGEPROOF_", env_ignore_empty=True, hide_input_in_errors=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("edgeproof"))
     api_url: str | None = None
@@ -70,9 +68,7 @@ class Settings(BaseSettings):
     @field_validator("own_sources", "llm", "sources", "webhooks", mode="before")
     @classmethod
     def _comma_separated(cls, value: Any) -> Any:
-        return (
-            [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-        )
+        return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
     @field_validator("llm_base_url", "larger_models", mode="before")
     @classmethod
@@ -108,7 +104,7 @@ class Settings(BaseSettings):
     def lacks_for(self, method: str) -> str | None:
         needed = {"cascade": 0, "local": 0, "consensus": 2}.get(method, 1)
         if len(self.llm) < needed:
-            return f"the method {method} needs {'a chat model' if needed == 1 else 'two or more chat models'} in EDGEPROOF_LLM"
+            return f"the method {method} needs {'a chat model' if needed == 1 else 'several models'} in EDGEPROOF_LLM"
         return None
 
 

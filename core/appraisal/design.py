@@ -22,8 +22,9 @@ _IN_SUMMARY: list[tuple[Design, str]] = [
     ("case_report", r"we (?:report|describe|present) (?:a|the) case|in this case report"),
     ("review", r"(?:in )?this (?:narrative )?review (?:summari|discuss|describ|we )|here,? we review"),
     ("animal", r"\b(?:rats|mice|piglets|hamsters|rabbits)\b[^.]{0,40}\b(?:were|fed|received)\b"),
+    ("observational", r"\b(?:uncontrolled|non-?randomi[sz]ed|single-arm)\b(?: [\w-]+){0,2} (?:study|trial)"),
     ("rct", _RANDOMISED),
-    ("observational", r"(?:cohort|case-control|cross-sectional|observational|uncontrolled)(?: \w+)? study"),
+    ("observational", r"(?:cohort|case-control|cross-sectional|observational)(?: \w+)? study"),
 ]
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -42,7 +43,7 @@ _ARM = re.compile(r"\bn ?= ?(\d+)")
 
 def appraise(document: Document) -> StudyFacts:
     """What the document came with wins over what is read from it."""
-    abstract = [s for s in document.sections if s.in_abstract and s.kind != "background"]
+    abstract = [s for s in document.sections if s.in_abstract and s.kind not in ("background", "conclusions")]
     summary = " ".join(document.text[s.start : s.end] for s in abstract) or document.text[:2500]
     title = (document.title or "").lower()
     summary = f"{title}. {summary.lower()}"

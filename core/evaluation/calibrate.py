@@ -29,12 +29,6 @@ def refit(examples: Sequence[Labelled], current: Calibration) -> tuple[Calibrati
         held_out[test] = model.fit(x[train], y[train]).predict_proba(x[test])[:, 1]
     model.fit(x, y)
     # A negative weight would turn a judge's "false" into support.
-    weights = {
-        judge: round(max(float(weight), 0.0), 4) for judge, weight in zip(judges, model.coef_[0], strict=True)
-    }
+    weights = {judge: round(max(float(weight), 0.0), 4) for judge, weight in zip(judges, model.coef_[0], strict=True)}
     before = log_loss(y, [current.probability(judgements) for judgements, _, _ in examples])
-    return (
-        Calibration(round(float(model.intercept_[0]), 4), weights),
-        float(before),
-        float(log_loss(y, held_out)),
-    )
+    return (Calibration(round(float(model.intercept_[0]), 4), weights), float(before), float(log_loss(y, held_out)))

@@ -6,9 +6,7 @@ from pathlib import Path
 from edgeproof.core.errors import InputError
 from edgeproof.core.readers.records import Record, Rejection, read_records
 
-_TRUTH = dict.fromkeys(("true", "1", "yes", "supported"), True) | dict.fromkeys(
-    ("false", "0", "no", "refuted"), False
-)
+_TRUTH = dict.fromkeys(("true", "1", "yes", "supported"), True) | dict.fromkeys(("false", "0", "no", "refuted"), False)
 
 
 def _records(path: Path, columns: tuple[str, ...]) -> Iterator[Record | Rejection]:

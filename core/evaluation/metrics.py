@@ -70,10 +70,7 @@ def error_overlap(right: Mapping[str, Mapping[int, bool]]) -> list[dict[str, obj
     found: list[dict[str, object]] = []
     for (first, a), (second, b) in combinations(right.items(), 2):
         shared = a.keys() & b.keys()
-        both, either = (
-            sum(not (a[row] or b[row]) for row in shared),
-            sum(not (a[row] and b[row]) for row in shared),
-        )
+        both, either = (sum(not (a[row] or b[row]) for row in shared), sum(not (a[row] and b[row]) for row in shared))
         if shared:
             found.append({"first": first, "second": second, "both": both, "either": either})
     return found

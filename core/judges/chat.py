@@ -14,9 +14,7 @@ from edgeproof.core.verdict import Judgement, Stance, Usage
 _STANCES: dict[str, Stance] = {
     **dict.fromkeys(("true", "supported", "supports", "yes", "correct"), "supports"),
     **dict.fromkeys(("false", "refuted", "refutes", "no", "incorrect"), "refutes"),
-    **dict.fromkeys(
-        ("unknown", "unverified", "neutral", "insufficient", "not enough information"), "neutral"
-    ),
+    **dict.fromkeys(("unknown", "unverified", "neutral", "insufficient", "not enough information"), "neutral"),
 }
 _VERDICT = {"type": "string", "enum": ["true", "false", "unknown"]}
 _REASON = {"type": "string", "maxLength": 200}
@@ -81,12 +79,8 @@ def parse_vote(text: str, passages: int) -> tuple[Stance, str, int]:
     return stance, reason, int(number) - 1
 
 
-def _vote(
-    gateway: Gateway, model: str, messages: list[Message], shape: dict[str, Any], passages: int = 0
-) -> Vote:
-    (stance, reason, passage), usage = gateway.ask(
-        model, messages, shape, lambda text: parse_vote(text, passages)
-    )
+def _vote(gateway: Gateway, model: str, messages: list[Message], shape: dict[str, Any], passages: int = 0) -> Vote:
+    (stance, reason, passage), usage = gateway.ask(model, messages, shape, lambda text: parse_vote(text, passages))
     return Vote(Judgement(model, stance, reason, usage=usage), passage)
 
 

@@ -44,9 +44,7 @@ def conclude(case: Case, findings: Findings, method: str, calibration: Calibrati
     return verdict(case, label, probability, reason, method, findings)
 
 
-def verdict(
-    case: Case, label: Label, probability: float, reason: str, method: str, findings: Findings
-) -> Verdict:
+def verdict(case: Case, label: Label, probability: float, reason: str, method: str, findings: Findings) -> Verdict:
     attestations, judgements = findings
     if case.missing:
         reason += f" Not stored: {', '.join(case.missing[:5])}."
@@ -90,8 +88,7 @@ def rests_on(voices: list[Attestation]) -> str:
 def negated(found: Verdict) -> Verdict:
     """The same evidence, as a verdict on the opposite claim."""
     attestations = tuple(
-        replace(a, stance=_OPPOSITE_STANCE[a.stance], probability=1 - a.probability)
-        for a in found.attestations
+        replace(a, stance=_OPPOSITE_STANCE[a.stance], probability=1 - a.probability) for a in found.attestations
     )
     judgements = tuple(
         replace(
@@ -103,6 +100,4 @@ def negated(found: Verdict) -> Verdict:
     )
     label = _OPPOSITE_LABEL.get(found.label, found.label)
     probability = round(1 - found.probability, 4)
-    return replace(
-        found, label=label, probability=probability, attestations=attestations, judgements=judgements
-    )
+    return replace(found, label=label, probability=probability, attestations=attestations, judgements=judgements)

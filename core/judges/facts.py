@@ -71,9 +71,7 @@ def read_fact(
         # On a page about the subject, "he" and a bare list item are about the subject too.
         premises = [w.passage.text if w.subject > 0.4 else f"{subject}: {w.passage.text}" for w in batch]
         answers = entailment.infer([(premise, sentence) for premise in premises])
-        return [
-            Reading(w, a, _stance(w, a, object_, single_valued)) for w, a in zip(batch, answers, strict=True)
-        ]
+        return [Reading(w, a, _stance(w, a, object_, single_valued)) for w, a in zip(batch, answers, strict=True)]
 
     readings: list[Reading] = []
     for size in ROUNDS:
@@ -95,8 +93,7 @@ def read_fact(
 def _without_strays(readings: list[Reading]) -> list[Reading]:
     """An outvoted contradiction is usually a namesake, or a wider or narrower place."""
     supporting, refuting = (
-        len({r.window.document.study for r in readings if r.stance == stance})
-        for stance in ("supports", "refutes")
+        len({r.window.document.study for r in readings if r.stance == stance}) for stance in ("supports", "refutes")
     )
     return [
         replace(r, stance="neutral")

@@ -67,23 +67,13 @@ def _from_numbers(case: Case, effect: Effect) -> Iterator[Attestation]:
             continue
         # An interval that spans "no effect" shows little, unless it is narrow.
         sure = 0.95 if facts.direction != "has_no_effect_on" else 0.85 if _is_narrow(facts) else 0.65
-        chances: dict[Direction, float] = dict.fromkeys(
-            ("increases", "decreases", "has_no_effect_on"), (1 - sure) / 2
-        )
+        chances: dict[Direction, float] = dict.fromkeys(("increases", "decreases", "has_no_effect_on"), (1 - sure) / 2)
         chance = _chance(effect, chances | {facts.direction: sure})
         passage = row_passage(statement, 0, len(statement.passage)) if statement.passage else None
         stance: Stance = "supports" if chance > 0.5 else "refutes"
         control = statement.claim.comparator
         yield Attestation(
-            statement.source,
-            statement.study,
-            stance,
-            chance,
-            passage,
-            facts,
-            "between_groups",
-            control,
-            NUMBERS,
+            statement.source, statement.study, stance, chance, passage, facts, "between_groups", control, NUMBERS
         )
 
 
@@ -123,15 +113,7 @@ def _from_report(
         stance = "refutes"
     facts = _design_of(finding, document.facts)
     attestation = Attestation(
-        document.id,
-        document.study,
-        stance,
-        chance,
-        result.candidate.passage,
-        facts,
-        finding,
-        result.control,
-        NAME,
+        document.id, document.study, stance, chance, result.candidate.passage, facts, finding, result.control, NAME
     )
     yield attestation
     if result.subgroup:
@@ -149,14 +131,6 @@ def _from_facts(
         document, inference = one.window.document, one.inference
         chance = inference.entailment + inference.neutral / 2
         found.append(
-            Attestation(
-                document.id,
-                document.study,
-                one.stance,
-                chance,
-                one.window.passage,
-                document.facts,
-                judge=NAME,
-            )
+            Attestation(document.id, document.study, one.stance, chance, one.window.passage, document.facts, judge=NAME)
         )
     return found, reading.probability

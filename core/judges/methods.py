@@ -95,9 +95,7 @@ def _retrieve(case: Case, panel: Panel, sentence: str) -> tuple[Case, list[Attes
     if not case.named:
         case = replace(case, documents=tuple(dict.fromkeys([*case.documents, *panel.search(queries)])))
     found = best_passages(panel.reranker(), queries, [*quoted, *case.documents], PASSAGES_SHOWN)
-    shown = [
-        Attestation(d.id, d.study, "neutral", passage=p, facts=d.facts, judge="reranker") for d, p in found
-    ]
+    shown = [Attestation(d.id, d.study, "neutral", passage=p, facts=d.facts, judge="reranker") for d, p in found]
     return case, as_stated(shown, quoted), usage
 
 
@@ -130,10 +128,7 @@ def consult(case: Case, method: str, panel: Panel) -> Verdict:
     first, *others = (vote.judgement for vote in votes)
     judgements = (replace(first, usage=first.usage + searching), *others)
     if not shown:
-        case, basis = (
-            replace(case, documents=()),
-            "No evidence was consulted: this is the model's own knowledge.",
-        )
+        case, basis = (replace(case, documents=()), "No evidence was consulted: this is the model's own knowledge.")
     else:
         basis = rests_on(voices) if (voices := deciding(attestations)) else "No passage settles it."
     probability, label = panel.calibration.probability(judgements), LABELS[stance]

@@ -29,9 +29,7 @@ def asserted(case: Case, schema: Schema) -> Iterator[Attestation]:
 def row_documents(case: Case) -> dict[Document, Statement]:
     """A row's passage is read as a small document of its own."""
     return {
-        Document(s.source, s.passage, identifiers=(s.study,), facts=s.facts): s
-        for s in case.statements
-        if s.passage
+        Document(s.source, s.passage, identifiers=(s.study,), facts=s.facts): s for s in case.statements if s.passage
     }
 
 

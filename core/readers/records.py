@@ -77,9 +77,7 @@ def _json_lines(lines: Iterable[str], name: str) -> Iterator[Record | Rejection]
         try:
             fields = json.loads(line)
         except (ValueError, RecursionError) as error:
-            cause = (
-                f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-            )
+            cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
             yield Rejection(name, number, f"not valid JSON: {cause}", line)
             continue
         if not isinstance(fields, dict):
@@ -107,9 +105,7 @@ def _header(opening: list[str], name: str, columns: Sequence[str]) -> tuple[int,
     )
 
 
-def _table(
-    opening: list[str], rest: Iterable[str], name: str, columns: Sequence[str]
-) -> Iterator[Record | Rejection]:
+def _table(opening: list[str], rest: Iterable[str], name: str, columns: Sequence[str]) -> Iterator[Record | Rejection]:
     at, separator, keys = _header(opening, name, columns)
     for line, raw, cells in _rows(chain(opening[at + 1 :], rest), separator, at + 2):
         if isinstance(cells, str):

@@ -5,15 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Self, TypeVar, get_args
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from edgeproof.core.claim import Claim
 from edgeproof.core.document import Document
@@ -151,9 +143,7 @@ class DocumentRow(Row):
         if re.fullmatch(r"(?i)pmc\d+|pmid:\d+|(doi:)?10\.\d{4,9}/\S+", self.id):
             identifiers = list(dict.fromkeys([self.id, *identifiers]))
         sections = find_sections(self.text)
-        return Document(
-            self.id, self.text, self.title, self.url, tuple(identifiers), None, sections, self.facts
-        )
+        return Document(self.id, self.text, self.title, self.url, tuple(identifiers), None, sections, self.facts)
 
 
 R = TypeVar("R", bound=Row)

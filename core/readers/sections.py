@@ -1,11 +1,12 @@
 """Telling the parts of a paper apart by their headings."""
 
 import re
+from typing import cast
 
 from edgeproof.core.document import Section, SectionKind
 
 _KINDS: list[tuple[SectionKind, re.Pattern[str]]] = [
-    (kind, re.compile(pattern, re.IGNORECASE))
+    (cast(SectionKind, kind), re.compile(pattern, re.IGNORECASE))
     for kind, pattern in (
         ("references", r"^\W*(references|bibliography|literature cited|works cited)\W*$"),
         ("title", r"^title$"),
@@ -15,7 +16,7 @@ _KINDS: list[tuple[SectionKind, re.Pattern[str]]] = [
         ("conclusions", r"\b(conclusions?|interpretation)\b"),
         ("background", r"\b(background|introduction|objectives?|aims?|purpose|rationale)\b"),
         ("abstract", r"\b(abstract|summary)\b"),
-    )  # type: ignore[misc]
+    )
 ]
 _HEADING = re.compile(
     r"^(?:(?P<marks>#{1,6}) +(?P<markdown>.+?)|(?P<capitals>[A-Z][^a-z\n]{3,200}):|"
@@ -47,9 +48,7 @@ def find_sections(text: str) -> tuple[Section, ...]:
         else:
             parents += [(level, kind) for kind in kinds[len(parents) :]]
         in_abstract = "abstract" in kinds
-        kind: SectionKind = next(
-            (kind for kind in kinds if kind != "abstract"), "abstract" if in_abstract else "other"
-        )
+        kind: SectionKind = next((kind for kind in kinds if kind != "abstract"), "abstract" if in_abstract else "other")
         end = headings[at + 1].start() if at + 1 < len(headings) else len(text)
         sections.append(Section(kind, heading, match.start(), end, in_abstract))
     return tuple(sections)

@@ -23,9 +23,7 @@ def _paper(pmid: str | None, pmcid: str | None, doi: str | None, title: str, abs
 
 def _pubmed(get: Get, query: str) -> list[Document]:
     common: dict[str, str | int] = {"db": "pubmed", "tool": "edgeproof"}
-    found = get(
-        "/esearch.fcgi", common | {"term": query, "retmode": "json", "retmax": RESULTS, "sort": "relevance"}
-    )
+    found = get("/esearch.fcgi", common | {"term": query, "retmode": "json", "retmax": RESULTS, "sort": "relevance"})
     if not (ids := found.json()["esearchresult"]["idlist"]):
         return []
     content = get("/efetch.fcgi", common | {"id": ",".join(ids), "retmode": "xml"}).content
@@ -33,8 +31,7 @@ def _pubmed(get: Get, query: str) -> list[Document]:
     documents = []
     for article in root.iterfind("PubmedArticle"):
         parts = [
-            (f"{label.capitalize()}: " if (label := part.get("Label")) else "")
-            + "".join(map(str, part.itertext()))
+            (f"{label.capitalize()}: " if (label := part.get("Label")) else "") + "".join(map(str, part.itertext()))
             for part in article.iterfind("MedlineCitation/Article/Abstract/AbstractText")
         ]
         retracted = any(kind.text == "Retracted Publication" for kind in article.iter("PublicationType"))
@@ -51,17 +48,9 @@ def _plain(html: str) -> str:
 
 
 def _europe_pmc(get: Get, query: str) -> list[Document]:
-    reply = get(
-        "/search", {"query": query, "format": "json", "resultType": "core", "pageSize": RESULTS}
-    ).json()
+    reply = get("/search", {"query": query, "format": "json", "resultType": "core", "pageSize": RESULTS}).json()
     return [
-        _paper(
-            hit.get("pmid"),
-            hit.get("pmcid"),
-            hit.get("doi"),
-            _plain(hit["title"]),
-            _plain(hit["abstractText"]),
-        )
+        _paper(hit.get("pmid"), hit.get("pmcid"), hit.get("doi"), _plain(hit["title"]), _plain(hit["abstractText"]))
         for hit in reply["resultList"]["result"]
         if hit.get("abstractText")
         and hit.get("title")

@@ -14,9 +14,7 @@ WINDOW_CHARACTERS = 500
 SHORTLIST = 24
 
 
-def best_questions(
-    reranker: CrossEncoder, sentence: str, questions: Sequence[str], most: int = 2
-) -> list[str]:
+def best_questions(reranker: CrossEncoder, sentence: str, questions: Sequence[str], most: int = 2) -> list[str]:
     scores = reranker.logits([(question, sentence) for question in questions]).ravel()
     ranked = sorted(zip(scores, questions, strict=True), reverse=True)
     return [question for score, question in ranked[:most] if score > 0]

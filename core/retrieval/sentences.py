@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import sentencex
 
@@ -15,7 +16,9 @@ from edgeproof.core.retrieval.terms import terms
 LONGEST_SENTENCE = 700
 INDEXED_PASSAGE = 1200
 _LINE = re.compile(r"[^\n]*\S")
-_WRAPPED = re.compile(r"(?<=[^\n|]{40}[a-z,])\n(?=[a-z(])")
+# The splitter takes the last letter of "mmol/L." for an initial.
+_NOT_AN_INITIAL = re.compile(r"(?:/[a-zA-Z]{1,2}|itamin [A-Z])\. (?=[A-Z][a-z])")
+_WRAPPED = re.compile(r"\n(?=[a-z(])(?<=[^\n|]{40}[a-z,]\n)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,9 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
             found = sentencex.get_sentence_boundaries("en", line[0])
             pieces = [(piece["start_index"], piece["end_index"]) for piece in found]
         for start, end in pieces:
-            yield from _bounded(text, line.start() + start, line.start() + end)
+            cuts = [start, *(m.end() for m in _NOT_AN_INITIAL.finditer(line[0], start, end)), end]
+            for first, last in pairwise(cuts):
+                yield from _bounded(text, line.start() + first, line.start() + last)
 
 
 def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

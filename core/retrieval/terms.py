@@ -36,13 +36,13 @@ _LIPIDS = [
     )
 ]
 # In "vitamin A" the letter is a name, and must not be dropped as an article.
-_LETTER_A = re.compile(r"(?<=[A-Za-z] )A\b(?![.']| [A-Z][a-z])|(?<= )[Aa]\.?$|(?<=itamin )a\b")
+_LETTER_A = re.compile(r" (?:A\b(?<=[A-Za-z] A)(?![.']| [A-Z][a-z])|[Aa]\.?$|a\b(?<=itamin a))")
 _local = threading.local()
 
 
 def fold(text: str) -> str:
     """Lower case, without accents, with Greek letters spelt out."""
-    text = _LETTER_A.sub("aa", text).casefold()
+    text = _LETTER_A.sub(" aa", text).casefold()
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_PLAIN)
     if _LIPID_HINT.search(text):

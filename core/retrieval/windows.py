@@ -40,10 +40,7 @@ class Windows:
 def weights(names: Sequence[str], texts: Sequence[SplitDocument]) -> dict[str, float]:
     """Each term's share of a name. Rare terms weigh more."""
     total = sum(len(text.sentences) for text in texts)
-    raw = {
-        term: math.log(2 + (total + 20) / (1 + sum(len(t.postings.get(term, ())) for t in texts)))
-        for term in names
-    }
+    raw = {term: math.log(2 + (total + 20) / (1 + sum(len(t.postings.get(term, ())) for t in texts))) for term in names}
     return {term: weight / sum(raw.values()) for term, weight in raw.items()}
 
 
@@ -77,10 +74,7 @@ def find_windows(subject: str, wording: str, object_: str, documents: Iterable[D
 
 
 def _windows(
-    text: SplitDocument,
-    subjects: dict[int, float],
-    objects: dict[int, float],
-    predicates: dict[int, float],
+    text: SplitDocument, subjects: dict[int, float], objects: dict[int, float], predicates: dict[int, float]
 ) -> Iterator[Window]:
     sentences = text.sentences
     mentions = sum(share > 0.4 for share in subjects.values())

@@ -27,9 +27,7 @@ async def write(
     written = await run_in_threadpool(gate.write, project, request, idempotency_key)
     while time.monotonic() < deadline and any(claim.verdict_state == "pending" for claim in written.claims):
         await anyio.sleep(0.05)
-        written.claims = await run_in_threadpool(
-            gate.current, project, [claim.claim_id for claim in written.claims]
-        )
+        written.claims = await run_in_threadpool(gate.current, project, [claim.claim_id for claim in written.claims])
     return written
 
 
@@ -43,11 +41,7 @@ def ingest(project: CurrentProject, uploads: Uploads, budget: Budget) -> models.
 
 @router.post("/checks", status_code=202)
 def check(
-    project: CurrentProject,
-    uploads: Uploads,
-    budget: Budget,
-    method: models.Method | None = None,
-    store: bool = True,
+    project: CurrentProject, uploads: Uploads, budget: Budget, method: models.Method | None = None, store: bool = True
 ) -> models.Job:
     """Like ingesting, with a result for each row by `method`. Without `store`, no edge changes."""
     with Intake(project, "check" if store else "bench", method, budget) as intake:
@@ -108,13 +102,9 @@ def rank(
 def query(project: CurrentProject, request: models.Query) -> models.Table:
     """Read-only Cypher, or a named query."""
     if request.name and not request.cypher:
-        columns, rows, truncated = queries.run_named(
-            project.graph, request.name, request.parameters, request.limit
-        )
+        columns, rows, truncated = queries.run_named(project.graph, request.name, request.parameters, request.limit)
     elif request.cypher and not request.name:
-        columns, rows, truncated = queries.run(
-            project.graph, request.cypher, request.parameters, request.limit
-        )
+        columns, rows, truncated = queries.run(project.graph, request.cypher, request.parameters, request.limit)
     else:
         raise InputError("Give either `cypher` or the `name` of a query.")
     return models.Table(columns=columns, rows=rows, truncated=truncated)
@@ -128,9 +118,7 @@ def named_queries() -> dict[str, str]:
 
 @router.patch("/schema")
 def add_schema(
-    project: CurrentProject,
-    yaml: Annotated[bytes, Body(media_type="application/yaml")] = b"",
-    name: str = "schema",
+    project: CurrentProject, yaml: Annotated[bytes, Body(media_type="application/yaml")] = b"", name: str = "schema"
 ) -> Schema:
     """Add predicates to the project's schema. `name` is what error messages call the file."""
     return tuning.add_schema(project, yaml, name)

@@ -30,9 +30,7 @@ def add_files(project: CurrentProject, uploads: Uploads) -> models.Job:
 
 
 @router.get("/documents")
-def list_documents(
-    project: CurrentProject, after: str = "", limit: Limit = 100
-) -> list[models.DocumentSummary]:
+def list_documents(project: CurrentProject, after: str = "", limit: Limit = 100) -> list[models.DocumentSummary]:
     """For the next page, pass the last `key` as `after`."""
     return views.document_page(project, after, limit)
 

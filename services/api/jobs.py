@@ -28,9 +28,7 @@ def results(project: CurrentProject, job_id: str, after: str = "", limit: Limit 
 
 
 @router.get("/jobs/{job_id}/rejections")
-def rejections(
-    project: CurrentProject, job_id: str, offset: Offset = 0, limit: Limit = 100
-) -> list[models.Rejection]:
+def rejections(project: CurrentProject, job_id: str, offset: Offset = 0, limit: Limit = 100) -> list[models.Rejection]:
     """The rows and files that were not loaded, each with its reason."""
     stored.get(project.graph, job_id)
     return [models.Rejection(**row) for row in stored.rejections(project.graph, job_id, offset, limit)]

@@ -29,9 +29,7 @@ def preview(project: CurrentProject, options: models.WatchOptions) -> list[model
 
 
 @router.delete("/watches")
-def unwatch(
-    project: CurrentProject, types: Annotated[list[str], Query()], remove: bool = False
-) -> list[models.Watch]:
+def unwatch(project: CurrentProject, types: Annotated[list[str], Query()], remove: bool = False) -> list[models.Watch]:
     """Stop watching. With `remove`, also take our properties off the edges."""
     watching.unregister(project, types, remove)
     return watching.listed(project)

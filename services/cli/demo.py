@@ -12,9 +12,7 @@ from edgeproof.services.cli.results import show_ranking
 from edgeproof.services.cli.session import connect, follow, went_well
 
 commands = typer.Typer()
-TRY = (
-    "MATCH (a)-[r:decreases]->(b) RETURN a.name, b.name, r.verdict, r.evidence_grade, r.evidence_passages[0]"
-)
+TRY = "MATCH (a)-[r:decreases]->(b) RETURN a.name, b.name, r.verdict, r.evidence_grade, r.evidence_passages[0]"
 
 
 @commands.command()

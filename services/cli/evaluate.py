@@ -15,9 +15,7 @@ commands = typer.Typer()
 LabelsOption = Annotated[
     Path | None,
     typer.Option(
-        exists=True,
-        dir_okay=False,
-        help="JSON Lines or CSV with `id` and `label`. By default, the rows' own `label`.",
+        exists=True, dir_okay=False, help="JSON Lines or CSV with `id` and `label`. By default, the rows' own `label`."
     ),
 ]
 
@@ -56,7 +54,8 @@ def bench(
         raise typer.BadParameter("--plot must end in .svg or .png.")
     client = connect()
     clean = prepare(client, evidence, schema)
-    rows, votes = [], {}
+    rows = []
+    votes: dict[str, dict[int, bool]] = {}
     for name in method or [None]:  # type: ignore[list-item]
         started = time.monotonic()
         job, results = _run(client, file, name, labels)  # type: ignore[arg-type]
@@ -80,7 +79,7 @@ def bench(
             for judgement in (j for j in result.judgements if j.stance):
                 votes.setdefault(f"{judgement.judge} ({name})", {})[result.line] = (
                     judgement.stance == "supports"
-                ) == truth  # type: ignore[var-annotated]
+                ) == truth
     say("`supported` counts as true and all else as false. The interval is a 95% bootstrap.")
     show(rows, how, list(rows[0]))
     if overlap := error_overlap(votes):

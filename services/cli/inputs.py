@@ -13,19 +13,14 @@ from edgeproof.services.cli.session import connect, follow, went_well
 commands = typer.Typer()
 FILES_IN_A_REQUEST = 200
 SchemaOption = Annotated[
-    Path | None,
-    typer.Option(exists=True, dir_okay=False, help="A YAML file that says how to read predicates."),
+    Path | None, typer.Option(exists=True, dir_okay=False, help="A YAML file that says how to read predicates.")
 ]
 EvidenceOption = Annotated[
     list[Path] | None, typer.Option(exists=True, help="A document or folder to add first. Repeatable.")
 ]
-TripleFile = Annotated[
-    Path, typer.Argument(exists=True, dir_okay=False, help="Triple rows: CSV, TSV or JSON Lines.")
-]
+TripleFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Triple rows: CSV, TSV or JSON Lines.")]
 MethodOption = Annotated[models.Method | None, typer.Option(help="Instead of the project's method.")]
-MaxTokens = Annotated[
-    int | None, typer.Option(min=0, help="Pause the job after this many chat model tokens.")
-]
+MaxTokens = Annotated[int | None, typer.Option(min=0, help="Pause the job after this many chat model tokens.")]
 MaxCost = Annotated[float | None, typer.Option(min=0, help="Pause the job at this cost.")]
 _COUNTS = ("id", "state", "rows", "loaded", "rejected", "failed")
 
@@ -33,9 +28,7 @@ _COUNTS = ("id", "state", "rows", "loaded", "rejected", "failed")
 def _files(paths: Sequence[Path]) -> list[Path]:
     found = []
     for path in paths:
-        inside = sorted(
-            p for p in path.rglob("*") if p.is_file() and "/." not in f"/{p.relative_to(path).as_posix()}"
-        )
+        inside = sorted(p for p in path.rglob("*") if p.is_file() and "/." not in f"/{p.relative_to(path).as_posix()}")
         if path.is_dir() and not inside:
             raise typer.BadParameter(f"{path} holds no files.")
         found += inside or [path]
@@ -44,9 +37,7 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 def add_evidence(client: Client, paths: Sequence[Path], wait: bool = False) -> list[models.Job]:
     files = _files(paths)
-    started = [
-        client.add(files[at : at + FILES_IN_A_REQUEST]) for at in range(0, len(files), FILES_IN_A_REQUEST)
-    ]
+    started = [client.add(files[at : at + FILES_IN_A_REQUEST]) for at in range(0, len(files), FILES_IN_A_REQUEST)]
     return [follow(client, job, "done" if wait else "stored") for job in started]
 
 
@@ -65,8 +56,7 @@ def finish(client: Client, jobs: Sequence[models.Job], how: Format) -> None:
 @commands.command()
 def add(
     paths: Annotated[
-        list[Path],
-        typer.Argument(exists=True, help="Text, Markdown, JATS XML, document rows, or folders of them."),
+        list[Path], typer.Argument(exists=True, help="Text, Markdown, JATS XML, document rows, or folders of them.")
     ],
     wait: Annotated[bool, typer.Option("--wait", help="Also wait for the claims that they bear on.")] = False,
     how: FormatOption = Format.table,
@@ -146,9 +136,7 @@ def retract(
 ) -> None:
     """Mark a source as retracted, and re-score what rested on it."""
     client = connect()
-    _settle(
-        client, client.retract(source, undo=undo), f"{source} {'counts again' if undo else 'is retracted'}"
-    )
+    _settle(client, client.retract(source, undo=undo), f"{source} {'counts again' if undo else 'is retracted'}")
 
 
 @commands.command()

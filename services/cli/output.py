@@ -42,16 +42,11 @@ def _brief(value: Any) -> str:
 
 
 def show(
-    rows: Iterable[BaseModel | Mapping[str, Any]],
-    how: Format,
-    columns: Sequence[str],
-    fields: Sequence[str] = (),
+    rows: Iterable[BaseModel | Mapping[str, Any]], how: Format, columns: Sequence[str], fields: Sequence[str] = ()
 ) -> int:
     """A table has `columns`. The other formats have `fields`, or everything. Returns the row count."""
     plain = (row.model_dump(mode="json") if isinstance(row, BaseModel) else row for row in rows)
-    plain = (
-        {name: row[name] for name in fields} if fields and how is not Format.table else row for row in plain
-    )
+    plain = ({name: row[name] for name in fields} if fields and how is not Format.table else row for row in plain)
     if how is Format.table:
         return _table(list(plain), columns)
     count, writer = 0, csv.writer(sys.stdout, lineterminator="\n")

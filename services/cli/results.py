@@ -16,9 +16,7 @@ _RANKED = (
 )
 
 
-def show_ranking(
-    client: Client, outcome: str | None, predicate: str | None, negated: bool, how: Format
-) -> None:
+def show_ranking(client: Client, outcome: str | None, predicate: str | None, negated: bool, how: Format) -> None:
     columns = ("negated", *_RANKED) if negated else _RANKED
     fields = ("claim_id", *_RANKED, "negated", "verdict_state", "verdict_probability")
     if not show(client.rank(outcome, predicate, negated=negated), how, columns, fields):
@@ -62,9 +60,7 @@ def query(
         raise typer.BadParameter("Give one of a query, --name and --list, and each --param as NAME=value.")
     client = connect()
     if named:
-        rows = (
-            {"name": n, "about": text.partition("\n")[0][3:]} for n, text in client.named_queries().items()
-        )
+        rows = ({"name": n, "about": text.partition("\n")[0][3:]} for n, text in client.named_queries().items())
         show(rows, how, ("name", "about"))
         return
     parameters = {key: _value(value) for key, _, value in (pair.partition("=") for pair in param or ())}
@@ -87,9 +83,7 @@ def claims(
     """List claims."""
     found = connect().claims(verdict=verdict, subject=subject, predicate=predicate, object=object_, gate=gate)
     if not show(
-        found,
-        how,
-        ("claim_id", "subject", "predicate", "object", "negated", "verdict_state", "verdict", "gate"),
+        found, how, ("claim_id", "subject", "predicate", "object", "negated", "verdict_state", "verdict", "gate")
     ):
         say("No claim matches.")
 
@@ -99,17 +93,11 @@ def claim(claim_id: str, how: FormatOption = Format.table) -> None:
     """Show one claim with its attestations and history."""
     found = connect().claim(claim_id)
     show(
-        [found],
-        how,
-        ("subject", "predicate", "object", "negated", "verdict", "verdict_probability", "verdict_reason"),
+        [found], how, ("subject", "predicate", "object", "negated", "verdict", "verdict_probability", "verdict_reason")
     )
     if how is Format.table:
         print()
-        show(
-            found.attestations,
-            how,
-            ("origin", "source", "file", "line", "stance", "finding", "control", "passage"),
-        )
+        show(found.attestations, how, ("origin", "source", "file", "line", "stance", "finding", "control", "passage"))
         print()
         show(found.history, how, ("at", "verdict", "verdict_probability", "verdict_method", "evidence_score"))
 

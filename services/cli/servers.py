@@ -40,32 +40,18 @@ def status(how: FormatOption = Format.table) -> None:
         for name in ("supervisor", *stack.home.read("plan").get("commands", ())):
             port = f", port {ports[name]}" if name in ports else ""
             rows.append(
-                (name, "running", f"pid {running[name].pid}{port}")
-                if name in running
-                else (name, "stopped", "")
+                (name, "running", f"pid {running[name].pid}{port}") if name in running else (name, "stopped", "")
             )
     try:
         if stack.remote or stack.running():
             now = client_of(stack).status()
             ready = now.ready
             waiting = ", ".join(f"{count} {lane}" for lane, count in now.waiting.items() if count)
-            rows.append(
-                (
-                    "graph",
-                    "ready" if ready else "not ready",
-                    f"{now.claims} claims, {now.documents} documents",
-                )
-            )
+            rows.append(("graph", "ready" if ready else "not ready", f"{now.claims} claims, {now.documents} documents"))
             rows.append(("validation", "paused" if now.paused else "on", waiting or "nothing waiting"))
             for watch in now.watches:
-                swept = (
-                    "not swept yet"
-                    if watch.sweep_age is None
-                    else f"last full sweep {watch.sweep_age:g} s ago"
-                )
-                rows.append(
-                    (f"watch {watch.type}", "on" if watch.active else "stopped", watch.error or swept)
-                )
+                swept = "not swept yet" if watch.sweep_age is None else f"last full sweep {watch.sweep_age:g} s ago"
+                rows.append((f"watch {watch.type}", "on" if watch.active else "stopped", watch.error or swept))
         else:
             say("Not running. Start with `edgeproof up`.")
     except ApiError as error:
@@ -87,8 +73,7 @@ def env() -> None:
 @commands.command()
 def worker(
     role: Annotated[
-        Literal["all", "model", "io", "sweeper"],
-        typer.Argument(help="`all` is one model worker and one io worker."),
+        Literal["all", "model", "io", "sweeper"], typer.Argument(help="`all` is one model worker and one io worker.")
     ] = "all",
 ) -> None:
     """Work for the project in NEO4J_URI and REDIS_URL, until interrupted."""
@@ -104,10 +89,7 @@ def worker(
 @commands.command()
 def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     """Run only the API, for the project in NEO4J_URI and REDIS_URL."""
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "edgeproof.services", "api", "--host", host, "--port", str(port)],
-    )
+    os.execv(sys.executable, [sys.executable, "-m", "edgeproof.services", "api", "--host", host, "--port", str(port)])
 
 
 @commands.command()
@@ -122,18 +104,14 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
 @commands.command()
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Do not ask before replacing claims or documents.")
-    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before replacing claims or documents.")] = False,
 ) -> None:
     """Replace the local project with a backup."""
     from edgeproof.services.stack import backup as backups
 
     now = connect().status()
     if (now.claims or now.documents) and not yes:
-        typer.confirm(
-            f"This replaces {now.claims} claims and {now.documents} documents. Go on?", abort=True, err=True
-        )
+        typer.confirm(f"This replaces {now.claims} claims and {now.documents} documents. Go on?", abort=True, err=True)
     backups.restore(local_stack(), file)
     say(f"Restored {file}.")
 
@@ -144,9 +122,7 @@ def purge(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = Fals
     from edgeproof.services.stack.purge import purge_project
 
     if not yes:
-        typer.confirm(
-            "This deletes every claim, document, verdict and ingested edge. Go on?", abort=True, err=True
-        )
+        typer.confirm("This deletes every claim, document, verdict and ingested edge. Go on?", abort=True, err=True)
     connect().unwatch(["*"], remove=True)
     purge_project(local_stack())
     say("All that Edgeproof added is gone, and its servers are stopped.")

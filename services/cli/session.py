@@ -39,9 +39,7 @@ def follow(client: Client, job: models.Job, until: Literal["stored", "done"]) ->
 
     if until == "done" and client.status().paused:
         say("Validation is paused, so this waits for `edgeproof resume`.")
-    with Progress(
-        console=(console := Console(stderr=True)), transient=True, disable=not console.is_terminal
-    ) as bar:
+    with Progress(console=(console := Console(stderr=True)), transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Storing", total=None)
 
         def update(now: models.Job) -> None:
@@ -73,8 +71,6 @@ def went_well(client: Client, job: models.Job) -> bool:
     elif job.state in ("failed", "cancelled"):
         say(f"Job {job.id}: {job.error or job.state}")
     if job.usage.calls:
-        usage = job.usage
-        say(
-            f"Chat models: {usage.calls} calls, {usage.input_tokens + usage.output_tokens} tokens, cost {usage.cost:.4f}."
-        )
+        usage, tokens = job.usage, job.usage.input_tokens + job.usage.output_tokens
+        say(f"Chat models: {usage.calls} calls, {tokens} tokens, cost {usage.cost:.4f}.")
     return not (job.rejected or job.failed) and job.state in ("running", "done")

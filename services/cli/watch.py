@@ -19,9 +19,7 @@ def watch(
     everything: Annotated[bool, typer.Option("--all", help="Every type, now and later.")] = False,
     name: Annotated[
         list[str] | None,
-        typer.Option(
-            help="A node property that holds the name. Repeatable. By default name, title, label, id."
-        ),
+        typer.Option(help="A node property that holds the name. Repeatable. By default name, title, label, id."),
     ] = None,
     passage: Annotated[str, typer.Option(help="The edge property that holds its own passage.")] = "passage",
     source: Annotated[str, typer.Option(help="The edge property that holds its source.")] = "source",
@@ -30,9 +28,7 @@ def watch(
     ] = None,
     prefix: Annotated[str, typer.Option(help="Put before the names of the properties that we write.")] = "",
     schema: SchemaOption = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be written, and write nothing.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be written, and write nothing.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="List what is watched.")] = False,
     stop: Annotated[bool, typer.Option("--stop", help="Stop watching, and leave the verdicts.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Stop, and take off all that we wrote.")] = False,
@@ -48,9 +44,7 @@ def watch(
     if stop or remove:
         client.unwatch(chosen, remove=remove)
     elif not listing:
-        options = models.WatchOptions(
-            types=chosen, passage=passage, source=source, timestamp=timestamp, prefix=prefix
-        )
+        options = models.WatchOptions(types=chosen, passage=passage, source=source, timestamp=timestamp, prefix=prefix)
         options.names = name or options.names
         if dry_run:
             show(client.preview_watch(options), how, ("type", "edges", "sentences", "properties"))

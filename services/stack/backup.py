@@ -35,9 +35,7 @@ def backup(stack: Stack, file: Path) -> None:
 def restore(stack: Stack, file: Path) -> None:
     """The present database is set aside, and put back if the backup does not load."""
     data = stack.home.folder / "neo4j" / "data"
-    folders = {
-        data / kind / "neo4j": data / f"{kind}-before-restore" for kind in ("databases", "transactions")
-    }
+    folders = {data / kind / "neo4j": data / f"{kind}-before-restore" for kind in ("databases", "transactions")}
     with file.open("rb") as dump, _stopped(stack):
         for folder, aside in folders.items():
             shutil.rmtree(aside, ignore_errors=True)

@@ -36,9 +36,7 @@ class Stack:
             return on_loopback and os.environ.get("NEO4J_PASSWORD") == secrets.get("neo4j", False)
         if name == "EDGEPROOF_API_URL" and given == self._api_url():
             return True
-        return name.startswith("EDGEPROOF_API_") and os.environ.get("EDGEPROOF_API_KEY") == secrets.get(
-            "api", False
-        )
+        return name.startswith("EDGEPROOF_API_") and os.environ.get("EDGEPROOF_API_KEY") == secrets.get("api", False)
 
     def _api_url(self) -> str:
         return f"http://127.0.0.1:{self.home.read('ports').get('api')}"
@@ -99,9 +97,7 @@ class Stack:
 
     def start(self, given: dict[str, str], providers: dict[str, str]) -> None:
         """The caller holds the lock."""
-        providers = providers | {
-            name: value for name, value in os.environ.items() if name.startswith(_PROVIDERS)
-        }
+        providers = providers | {name: value for name, value in os.environ.items() if name.startswith(_PROVIDERS)}
         _check_own_servers(given)
         self.halt()
         plan = self._plan(given)
@@ -139,11 +135,7 @@ class Stack:
         ensure_model(ENTAILMENT)
         home, ports = self.home, self.home.claim_ports()
         commands: dict[str, list[str]] = {}
-        environment = {
-            "EDGEPROOF_API_KEY": home.secret("api"),
-            "NEO4J_USERNAME": "neo4j",
-            "NEO4J_PASSWORD": "",
-        } | given
+        environment = {"EDGEPROOF_API_KEY": home.secret("api"), "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": ""} | given
         if "NEO4J_URI" not in given:
             commands["neo4j"] = servers.neo4j_command(home, self.settings, ports["neo4j"])
             environment.pop("NEO4J_DATABASE", None)
@@ -187,11 +179,7 @@ def _check_own_servers(given: dict[str, str]) -> None:
         from edgeproof.graph import values
         from edgeproof.graph.database import Database
 
-        login = (
-            given.get("NEO4J_USERNAME", "neo4j"),
-            given.get("NEO4J_PASSWORD", ""),
-            given.get("NEO4J_DATABASE"),
-        )
+        login = (given.get("NEO4J_USERNAME", "neo4j"), given.get("NEO4J_PASSWORD", ""), given.get("NEO4J_DATABASE"))
         database = Database(given["NEO4J_URI"], *login)
         try:
             values.get(database, "format")

@@ -12,9 +12,7 @@ from edgeproof.services.stack.supervisor import stop
 
 def run_in_foreground(roles: Sequence[str], environment: Mapping[str, str]) -> int:
     """Ends when any of them does, with its status. Restarting is for whoever started this."""
-    children = [
-        psutil.Popen([sys.executable, "-m", "edgeproof.services", role], env=environment) for role in roles
-    ]
+    children = [psutil.Popen([sys.executable, "-m", "edgeproof.services", role], env=environment) for role in roles]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         while all(child.poll() is None for child in children):

@@ -77,8 +77,6 @@ class Home:
     def processes(self) -> dict[str, psutil.Process]:
         """Those that were started for this home and are still running, the supervisor among them."""
         found = {
-            name: _living(identity)
-            for name, identity in self.read("processes").items()
-            if isinstance(identity, list)
+            name: _living(identity) for name, identity in self.read("processes").items() if isinstance(identity, list)
         }
         return {name: process for name, process in found.items() if process}

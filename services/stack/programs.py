@@ -52,9 +52,7 @@ def _from_conda_forge(name: str, *packages: str) -> Path:
     async def install(folder: Path) -> None:
         import rattler
 
-        records = await rattler.solve(
-            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
-        )
+        records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, folder, cache_folder() / "packages", show_progress=sys.stderr.isatty())
 
     return _once(name, f"{name} from conda-forge", lambda folder: asyncio.run(install(folder)))
@@ -104,12 +102,7 @@ def _fetch_neo4j(folder: Path) -> None:
         errors, count = [], 0
         with (
             subprocess.Popen(
-                command,
-                cwd=scratch,
-                env=environment,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
+                command, cwd=scratch, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
             ) as run,
             Console(stderr=True).status("Neo4j") as status,
         ):

@@ -13,18 +13,13 @@ def purge_project(stack: Stack) -> None:
     """Our processes would write their records again, so all but Neo4j are ended first."""
     if stack.remote:
         raise InputError(
-            "The watches are removed. To purge the rest, stop that API and its workers, and run this with NEO4J_URI set."
+            "The watches are removed. For the rest, stop that API and its workers and run this with NEO4J_URI set."
         )
     with stack.locked():
         found, processes = stack.connections(), stack.home.processes()
         processes.pop("supervisor").kill()
         stop((process for name, process in processes.items() if name != "neo4j"), 4)
-        login = (
-            found["NEO4J_URI"],
-            found["NEO4J_USERNAME"],
-            found["NEO4J_PASSWORD"],
-            found.get("NEO4J_DATABASE"),
-        )
+        login = (found["NEO4J_URI"], found["NEO4J_USERNAME"], found["NEO4J_PASSWORD"], found.get("NEO4J_DATABASE"))
         try:
             with closing(Database(*login)) as database:
                 purge(database)

@@ -10,22 +10,11 @@ from edgeproof.services.stack.home import Home, write_private
 
 
 def _java(*options: str) -> list[str]:
-    opens = [
-        f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")
-    ]
-    return [
-        str(programs.java()),
-        *opens,
-        *options,
-        "-Dfile.encoding=UTF-8",
-        "-cp",
-        f"{programs.neo4j_libraries()}/*",
-    ]
+    opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
+    return [str(programs.java()), *opens, *options, "-Dfile.encoding=UTF-8", "-cp", f"{programs.neo4j_libraries()}/*"]
 
 
-def neo4j_admin(
-    home: Home, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None
-) -> None:
+def neo4j_admin(home: Home, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> None:
     """The arguments go through a private file, since other users can read a command line."""
     folder = home.folder / "neo4j"
     write_private(listed := folder / "arguments", "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
@@ -65,9 +54,7 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
         "db.tx_log.rotation.retention_policy": "256M size",
         "db.checkpoint": "volume",  # Bounds the time that recovery takes after a crash.
     }
-    write_private(
-        folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items())
-    )
+    write_private(folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
     if not (folder / "data" / "dbms" / "auth.ini").exists():
         neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
     return [

@@ -59,9 +59,7 @@ def supervise(home: Home) -> None:
                 home.log(name).write_bytes(b"")
             if name in children and (children[name].poll() is None or time.monotonic() - started[name] < 3):
                 continue
-            if name not in SERVERS and not all(
-                _listening(ports[s]) for s in SERVERS if s in plan["commands"]
-            ):
+            if name not in SERVERS and not all(_listening(ports[s]) for s in SERVERS if s in plan["commands"]):
                 continue
             if name in children:
                 home.write("exits", (exits := home.read("exits")) | {name: exits.get(name, 0) + 1})

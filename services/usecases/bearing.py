@@ -47,9 +47,7 @@ def mentioned(project: Project, new: list[Document]) -> set[str]:
             holders[term].add(number)
     found = set()
     for claim in lookup.open_claims_about(project.graph, holders):
-        subject, object_ = (
-            [holders.get(term, set()) for term in claim[end].split()] for end in ("subject", "object")
-        )
+        subject, object_ = ([holders.get(term, set()) for term in claim[end].split()] for end in ("subject", "object"))
         for number in set().union(*subject):
             named = sum(number in holding for holding in subject) / len(subject)
             if named == 1 or (named >= 0.5 and any(number in holding for holding in object_)):

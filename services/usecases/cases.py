@@ -41,9 +41,7 @@ def scope_of(names: Sequence[str] | None) -> str:
 
 
 def briefs(project: Project, nodes: Sequence[Row], schema: Schema) -> list[Brief]:
-    rows = {
-        node["id"]: TripleRow.model_validate_json(node["row"]) for node in nodes if node["kind"] == "check"
-    }
+    rows = {node["id"]: TripleRow.model_validate_json(node["row"]) for node in nodes if node["kind"] == "check"}
     topics = [rows[node["id"]].claim.topic if node["id"] in rows else node["topic"] for node in nodes]
     by_topic = claims.statements(project.graph, topics)
     found = []
@@ -83,9 +81,7 @@ def open_case(project: Project, brief: Brief, schema: Schema, searchable: bool =
     """`searchable` is False when no document is stored, which saves asking the index."""
     graph, claim = project.graph, brief.claim
     evidence = [(stated, a) for stated, a in brief.stated if claims.is_evidence(a)]
-    sources = documents.resolve(
-        graph, {a["source"] for _, a in evidence if "source" in a} | set(brief.names or ())
-    )
+    sources = documents.resolve(graph, {a["source"] for _, a in evidence if "source" in a} | set(brief.names or ()))
     statements = []
     for stated, attestation in evidence:
         known = sources.get(attestation.get("source", ""))
@@ -96,9 +92,7 @@ def open_case(project: Project, brief: Brief, schema: Schema, searchable: bool =
             statements.append(_statement(stated, attestation, cited[0] if cited else None))
     if brief.names is None:
         effect = schema.predicate(claim.predicate).effect
-        more, limit = (
-            ("", DOCUMENTS_FOR_AN_EFFECT) if effect else (wording(claim, schema), DOCUMENTS_FOR_A_FACT)
-        )
+        more, limit = ("", DOCUMENTS_FOR_AN_EFFECT) if effect else (wording(claim, schema), DOCUMENTS_FOR_A_FACT)
         found = search(project, claim, more, limit) if searchable else []
         return Case(claim, tuple(found), tuple(statements))
     keys = [d["key"] for name in brief.names if name in sources for d in sources[name].documents]

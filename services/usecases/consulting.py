@@ -39,13 +39,9 @@ def _reranker() -> CrossEncoder:
 def _wait_for_turn(project: Project, limit: RateLimitItem, name: str) -> None:
     """The window is in Redis, so all workers share it."""
     try:
-        limiter = MovingWindowRateLimiter(
-            RedisStorage("redis://", connection_pool=project.redis.connection_pool)
-        )
+        limiter = MovingWindowRateLimiter(RedisStorage("redis://", connection_pool=project.redis.connection_pool))
         while not limiter.hit(limit, project.name, name):
-            time.sleep(
-                max(0.05, limiter.get_window_stats(limit, project.name, name).reset_time - time.time())
-            )
+            time.sleep(max(0.05, limiter.get_window_stats(limit, project.name, name).reset_time - time.time()))
     except redis.RedisError as error:
         raise UnavailableError(f"Redis cannot be reached: {error}") from error
 
@@ -63,12 +59,8 @@ class GraphLedger:
     def admit(self, model: str) -> None:
         job = jobs.get(self._project.graph, self._job_id) if self._job_id else {}
         tokens = job.get("input_tokens", 0) + job.get("output_tokens", 0)
-        if tokens >= job.get("max_tokens", tokens + 1) or job.get("cost", 0) >= job.get(
-            "max_cost", float("inf")
-        ):
-            raise BudgetSpentError(
-                f"The job has spent its budget: {tokens} tokens, costing {job['cost']:.4f}."
-            )
+        if tokens >= job.get("max_tokens", tokens + 1) or job.get("cost", 0) >= job.get("max_cost", float("inf")):
+            raise BudgetSpentError(f"The job has spent its budget: {tokens} tokens, costing {job['cost']:.4f}.")
         if limit := self._project.settings.llm_requests_per_minute:
             _wait_for_turn(self._project, RateLimitItemPerMinute(limit), model.partition(":")[0])
 
@@ -95,9 +87,7 @@ def _fetch(project: Project, query: str, job_id: str | None) -> None:
             stored = {name for name, source in known.items() if source.documents}
             new = [appraised(document) for document in found if stored.isdisjoint(document.identifiers)]
             project.graph.transact(lambda transaction, new=new: documents.store(transaction, new, job_id))  # type: ignore[misc]
-            values.put(
-                project.graph, record, {"source": source, "query": query, "found": [d.id for d in found]}
-            )
+            values.put(project.graph, record, {"source": source, "query": query, "found": [d.id for d in found]})
 
 
 def _keywords(claim: Claim) -> str:
@@ -112,9 +102,7 @@ def _panel(project: Project, claim: Claim, method: str, job_id: str | None) -> P
             _fetch(project, query, job_id)
         return [document for query in queries for document in cases.search(project, claim, query, 5)]
 
-    connection = Connection(
-        settings.llm_base_url, settings.llm_timeout, settings.llm_max_tokens, settings.llm_prices
-    )
+    connection = Connection(settings.llm_base_url, settings.llm_timeout, settings.llm_max_tokens, settings.llm_prices)
     agreement = values.get(project.graph, "agreement", {}) if method == "consensus" else {}
     return Panel(
         Gateway(connection, GraphLedger(project, job_id)),

@@ -50,9 +50,7 @@ def current(project: Project, claim_ids: list[str]) -> list[models.Claim]:
 def release(project: Project, claim_id: str) -> models.Claim:
     node = views.stored_claim(project, claim_id)
     if node.get("gate") in ("reject", "rejected"):
-        raise InputError(
-            f"Claim {claim_id} was written under the reject policy. Write it again under another."
-        )
+        raise InputError(f"Claim {claim_id} was written under the reject policy. Write it again under another.")
     if node.get("gate"):
         project.graph.transact(lambda transaction: claims.open_gate(transaction, [node]))
     return views.claim(views.stored_claim(project, claim_id))

@@ -29,9 +29,7 @@ def beat(project: Project, role: str) -> None:
 def workers(project: Project) -> dict[str, int]:
     try:
         recent = time.time() - SILENCE_ALLOWED
-        return {
-            role: int(project.redis.zcount(f"{project.name}.alive.{role}", recent, "+inf")) for role in ROLES
-        }
+        return {role: int(project.redis.zcount(f"{project.name}.alive.{role}", recent, "+inf")) for role in ROLES}
     except redis.RedisError as error:
         raise UnavailableError(f"Redis cannot be reached: {error}") from error
 
@@ -84,13 +82,7 @@ class _Metrics(Collector):
                 "lane",
                 {r["lane"]: r["lag"] for r in lanes},
             ),
-            (
-                GaugeMetricFamily,
-                "claims",
-                "Claims by verdict.",
-                "verdict",
-                lookup.count_by_verdict(project.graph),
-            ),
+            (GaugeMetricFamily, "claims", "Claims by verdict.", "verdict", lookup.count_by_verdict(project.graph)),
             (GaugeMetricFamily, "workers", "Processes heard from lately.", "role", workers(project)),
             (GaugeMetricFamily, "sweep_age_seconds", "Time since the last full sweep.", "type", sweeps),
             (

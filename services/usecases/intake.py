@@ -28,9 +28,7 @@ def unpack(batch: Row) -> list[Record]:
 class Intake:
     """A job that is being received. It starts to run when the `with` block ends."""
 
-    def __init__(
-        self, project: Project, kind: str, method: str | None = None, budget: Budget | None = None
-    ) -> None:
+    def __init__(self, project: Project, kind: str, method: str | None = None, budget: Budget | None = None) -> None:
         if method and (problem := project.settings.lacks_for(method)):
             raise InputError(f"Cannot run this job: {problem}.")
         self._project, self._batches = project, 0

@@ -15,9 +15,7 @@ from edgeproof.services.usecases.project import Project
 log = logging.getLogger(__name__)
 
 
-def run_leased(
-    project: Project, lane: work.Lane, limit: int, do: Callable[[Project, work.Lease], None]
-) -> bool:
+def run_leased(project: Project, lane: work.Lane, limit: int, do: Callable[[Project, work.Lease], None]) -> bool:
     """Lease what is due in a lane and do it. Returns whether anything was due."""
     settings = project.settings
     lease = work.lease(project.graph, lane, limit, settings.lease_seconds)
@@ -52,9 +50,7 @@ def give_back(project: Project, lease: work.Lease, error: Exception) -> None:
     expected = isinstance(error, EdgeproofError)
     cause = str(error) if expected else f"{type(error).__name__}: {error}"[:1000]
     log.error(
-        "work failed",
-        exc_info=None if expected else error,
-        extra={"fields": {"ids": lease.ids[:5], "cause": cause}},
+        "work failed", exc_info=None if expected else error, extra={"fields": {"ids": lease.ids[:5], "cause": cause}}
     )
     moves = [
         work.Move(item["id"], lease.lane, {"error": cause}, 0.25 * 2 ** item["attempts"], item["attempts"])

@@ -51,7 +51,5 @@ def open_project(settings: Settings) -> Project:
         login = settings.watch_uri, settings.watch_username, settings.watch_password.get_secret_value()
     if settings.watch_uri or settings.watch_database:
         watched = Database(*login, settings.watch_database)
-    broker = redis.Redis.from_url(
-        settings.redis_url.get_secret_value(), socket_timeout=5, socket_connect_timeout=5
-    )
+    broker = redis.Redis.from_url(settings.redis_url.get_secret_value(), socket_timeout=5, socket_connect_timeout=5)
     return Project(settings, graph, watched, broker, f"edgeproof.{values.get(graph, 'project', '')[:12]}")

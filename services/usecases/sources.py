@@ -14,11 +14,7 @@ def _find(project: Project, name: str) -> tuple[set[str], list[str]]:
     """Every name of the source, and the keys of its documents."""
     source = documents.resolve(project.graph, [name]).get(name)
     stored = source.documents if source else []
-    if (
-        not stored
-        and not (source and source.retracted)
-        and not lookup.topics_citing(project.graph, [source_key(name)])
-    ):
+    if not stored and not (source and source.retracted) and not lookup.topics_citing(project.graph, [source_key(name)]):
         raise NotFoundError(f"No document or row has the source {name}.")
     # A file name that other documents share is not this source's to retract.
     keys = [document["key"] for document in stored]

@@ -88,9 +88,7 @@ class Validator:
         for brief, result in results:
             node = brief.node
             if result is None:
-                moves.append(
-                    work.Move(node["id"], lease.lane, due=node["was_due"], attempts=node["attempts"] - 1)
-                )
+                moves.append(work.Move(node["id"], lease.lane, due=node["was_due"], attempts=node["attempts"] - 1))
             elif isinstance(result, Exception):
                 give_back(project, work.Lease(lease.token, lease.lane, [node]), result)
             elif result.step == "score" and result.verdict:
@@ -101,9 +99,7 @@ class Validator:
             else:
                 moves.append(result.move(node))
         scores = self._ranker.score([found for _, found in final])
-        outcomes = [
-            verdicts.Outcome(b.node, found, s, b.scope) for (b, found), s in zip(final, scores, strict=True)
-        ]
+        outcomes = [verdicts.Outcome(b.node, found, s, b.scope) for (b, found), s in zip(final, scores, strict=True)]
         for job, spent in seconds.items():
             if job and spent:
                 jobs.charge(project.graph, job, Usage(seconds=spent))

@@ -52,16 +52,12 @@ def provenance(project: Project, claim_id: str) -> models.Provenance:
     for entry in verdicts.history(project.graph, claim_id):
         verdict = verdicts.parse(entry["record"])
         history.append(
-            models.PastVerdict(
-                **native(entry), documents=list(verdict.documents), judgements=_judgements(verdict)
-            )
+            models.PastVerdict(**native(entry), documents=list(verdict.documents), judgements=_judgements(verdict))
         )
     return models.Provenance(**vars(claim(node)), attestations=attestations, history=history)
 
 
-def claim_page(
-    project: Project, filters: dict[str, str | None], after: str, limit: int
-) -> list[models.Claim]:
+def claim_page(project: Project, filters: dict[str, str | None], after: str, limit: int) -> list[models.Claim]:
     predicate = filters.pop("predicate")
     filters["relation"] = predicate and project.schema().relation(predicate)
     return [claim(node) for node in lookup.page(project.graph, filters, after, limit)]
@@ -89,9 +85,7 @@ def _result(check: Row) -> models.Result:
     }
     if check["record"]:
         verdict = verdicts.parse(check["record"])
-        evidence = [
-            asdict(a.passage) | {"stance": a.stance} for a in verdicts.strongest(verdict) if a.passage
-        ]
+        evidence = [asdict(a.passage) | {"stance": a.stance} for a in verdicts.strongest(verdict) if a.passage]
         fields = verdicts.described(verdict) | {
             "verdict_state": "done",
             "evidence": evidence,
@@ -109,10 +103,7 @@ def _result(check: Row) -> models.Result:
 
 
 def document_page(project: Project, after: str, limit: int) -> list[models.DocumentSummary]:
-    return [
-        models.DocumentSummary(**node, facts=_facts(node))
-        for node in documents.page(project.graph, after, limit)
-    ]
+    return [models.DocumentSummary(**node, facts=_facts(node)) for node in documents.page(project.graph, after, limit)]
 
 
 def document(project: Project, name: str) -> models.Document:
@@ -122,16 +113,8 @@ def document(project: Project, name: str) -> models.Document:
     if not found:
         raise NotFoundError(f"No stored document is called {name}.")
     if len(found) > 1:
-        raise InputError(
-            f"{len(found)} documents are called {name}. Ask by key: {', '.join(d.key for d in found)}."
-        )
+        raise InputError(f"{len(found)} documents are called {name}. Ask by key: {', '.join(d.key for d in found)}.")
     (one,) = found
     return models.Document(
-        id=one.id,
-        key=one.key,
-        title=one.title,
-        url=one.url,
-        names=one.names,
-        facts=one.facts.stated(),
-        text=one.text,
+        id=one.id, key=one.key, title=one.title, url=one.url, names=one.names, facts=one.facts.stated(), text=one.text
     )

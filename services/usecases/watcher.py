@@ -60,9 +60,7 @@ class Watcher:
             edges, new = WatchedType(project.watched, watch), found[type_]
             grown = counts[type_] - self._counts.get(type_, counts[type_])
             # Edges that commit between the count and the probe are found a tick before they are counted.
-            self._unexplained[type_] = missing = (
-                grown - len(new) + min(self._unexplained[type_], 0) * (grown > 0)
-            )
+            self._unexplained[type_] = missing = grown - len(new) + min(self._unexplained[type_], 0) * (grown > 0)
             if grown < 0 or len(new) > LIVE_AT_MOST or missing > LIVE_AT_MOST:
                 self._next_sweep[watch] = 0
             elif missing > 0 and type_ in self._swept:  # Neo4j gave them the ids of deleted edges.
@@ -93,9 +91,7 @@ class Watcher:
             self._since[type_] = edges.latest()
         elif changed := edges.changed_since(self._since[type_], 10 * LIVE_AT_MOST):
             self._take_up(
-                edges.watch,
-                [row["edge"] for row in changed],
-                "live" if len(changed) <= LIVE_AT_MOST else "bulk",
+                edges.watch, [row["edge"] for row in changed], "live" if len(changed) <= LIVE_AT_MOST else "bulk"
             )
             self._since[type_] = changed[-1]["at"]
 
@@ -115,9 +111,7 @@ class Watcher:
                 try:
                     seconds = self._sweep(watch)
                 finally:
-                    period = project.settings.sweep_seconds or max(
-                        2.0, len(active) * seconds * (1 / SWEEP_SHARE - 1)
-                    )
+                    period = project.settings.sweep_seconds or max(2.0, len(active) * seconds * (1 / SWEEP_SHARE - 1))
                     self._next_sweep[watch] = min(self._next_sweep[watch], time.monotonic() + period)
 
     def _sweep(self, watch: Watch) -> float:
@@ -131,16 +125,7 @@ class Watcher:
             existing = edges.existing(link["edge"] for link in page)
             withdraw(project, [link["id"] for link in page if link["edge"] not in existing])
         self._swept.add(watch.type)
-        error = (
-            clash(watch, {watch.prefix + name for edge in foreign for name in edge.written})
-            if foreign
-            else None
-        )
-        state = {
-            "swept_at": time.time(),
-            "sweep_seconds": round(seconds, 2),
-            "edges": edges.count(),
-            "error": error,
-        }
+        error = clash(watch, {watch.prefix + name for edge in foreign for name in edge.written}) if foreign else None
+        state = {"swept_at": time.time(), "sweep_seconds": round(seconds, 2), "edges": edges.count(), "error": error}
         watches.update(project.graph, watch.type, **state)
         return seconds

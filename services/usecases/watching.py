@@ -31,7 +31,7 @@ def edges_of(project: Project, watch: Watch, schema: Schema) -> WatchedType:
 
 
 def _asked(project: Project, options: models.WatchOptions) -> list[Watch]:
-    types = relationship_types(project.watched) + [ALL_TYPES] if ALL_TYPES in options.types else options.types
+    types = [*relationship_types(project.watched), ALL_TYPES] if ALL_TYPES in options.types else options.types
     quoted(options.timestamp or "-")
     return [
         Watch(type_, tuple(options.names), options.passage, options.source, options.timestamp, options.prefix)
@@ -42,9 +42,7 @@ def _asked(project: Project, options: models.WatchOptions) -> list[Watch]:
 def _refuse_clashes(project: Project, watch: Watch) -> None:
     known = watches.every(project.graph).get(watch.type)
     if known and known[0].prefix != watch.prefix:
-        raise InputError(
-            f"{watch.type} is watched with the prefix {known[0].prefix!r}. Remove that watch first."
-        )
+        raise InputError(f"{watch.type} is watched with the prefix {known[0].prefix!r}. Remove that watch first.")
     if not known and (taken := WatchedType(project.watched, watch).taken_names()):
         raise InputError(clash(watch, taken))
 
@@ -77,17 +75,13 @@ def preview(project: Project, options: models.WatchOptions) -> list[models.Previ
         stated = [stating(watch, edge, schema) for edge in edges.read(edges.unseen(5))]
         sentences = [affirmed(one.claim, schema) if one else "(waits for a name)" for one in stated]
         names = [watch.prefix + name for name in (*claims.EDGE_PROPERTIES, INPUT)]
-        found.append(
-            models.Preview(type=watch.type, edges=edges.count(), properties=names, sentences=sentences)
-        )
+        found.append(models.Preview(type=watch.type, edges=edges.count(), properties=names, sentences=sentences))
     return found
 
 
 def listed(project: Project) -> list[models.Watch]:
     return [
-        models.Watch(
-            **state, sweep_age=round(time.time() - state["swept_at"], 1) if "swept_at" in state else None
-        )
+        models.Watch(**state, sweep_age=round(time.time() - state["swept_at"], 1) if "swept_at" in state else None)
         for _, state in watches.every(project.graph).values()
     ]
 
@@ -163,9 +157,7 @@ def stating(watch: Watch, edge: Edge, schema: Schema) -> claims.Stating | None:
     for name, text in zip(edge.names, (subject, object_), strict=True):
         if name and _ID_PROPERTY.search(name[0]) and _OPAQUE.fullmatch(text):
             attestation["opaque"] = text
-    return claims.Stating(
-        claim, attestation | {"id": f"{claim.id}/stated/{digest(attestation)}"}, watched=True
-    )
+    return claims.Stating(claim, attestation | {"id": f"{claim.id}/stated/{digest(attestation)}"}, watched=True)
 
 
 def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: work.Lane) -> list[Edge]:
@@ -178,9 +170,7 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: work.
     statings = [one for one in stated.values() if one]
 
     def commit(transaction: Transaction) -> None:
-        outdated = watches.attestations_of(transaction, watch.type, stated) - {
-            s.attestation["id"] for s in statings
-        }
+        outdated = watches.attestations_of(transaction, watch.type, stated) - {s.attestation["id"] for s in statings}
         claims.store(transaction, statings, schema, claims.Write(lane=lane))
         claims.withdraw(transaction, sorted(outdated), lane, None)
 
@@ -188,9 +178,7 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: work.
         project.graph.transact(commit)
         project.wake(lane)
         _write_back(
-            project,
-            edges,
-            {e.id: (digest(e.input), s.claim.id if (s := stated[e.id]) else None) for e in ours},
+            project, edges, {e.id: (digest(e.input), s.claim.id if (s := stated[e.id]) else None) for e in ours}
         )
     return read
 
@@ -207,9 +195,7 @@ def _write_back(project: Project, edges: WatchedType, expected: dict[int, tuple[
         for edge in found:
             content, claim_id = expected[edge.id]
             if content == digest(edge.input) and (claim_id is None or claim_id in nodes):
-                properties = (
-                    claims.edge_properties(nodes[claim_id]) if claim_id else {"verdict_state": "pending"}
-                )
+                properties = claims.edge_properties(nodes[claim_id]) if claim_id else {"verdict_state": "pending"}
                 shown[edge.id] = properties | {INPUT: edge.input}
         return shown
 
@@ -227,7 +213,5 @@ def copy_claims(project: Project, claim_ids: Sequence[str]) -> None:
 
 def copy_verdicts(project: Project, lease: work.Lease) -> None:
     copy_claims(project, lease.ids)
-    moves = [
-        work.Move(item["id"], "failed" if item["verdict_state"] == "failed" else None) for item in lease.items
-    ]
+    moves = [work.Move(item["id"], "failed" if item["verdict_state"] == "failed" else None) for item in lease.items]
     work.finish(project.graph, lease.token, moves)

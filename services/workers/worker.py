@@ -3,10 +3,12 @@
 import logging
 import os
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 
 from edgeproof.core.errors import UnavailableError
 from edgeproof.graph.work import IO_LANES, MODEL_LANES, Lane, Lease
@@ -31,6 +33,7 @@ def _serve(
             log.warning("%s", error)
 
     app.task(name=TASK)(work)
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # About pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
     signals.worker_ready.connect(lambda **_: every(2, lambda: health.beat(project, role)), weak=False)
     app.Worker(

@@ -70,15 +70,18 @@ def _closest_mention(text: str, name: Name) -> tuple[float, tuple[int, int]]:
     found = mentions(text, name)
     reach = 30 + 12 * len(name)
     rivals = {term for group in _RIVALS if group & name.keys() for term in group - name.keys()}
-    best = (0.0, 0, (0, 0))
+    stretches = []
     for start, _, _ in found:
         held: dict[str, int] = {}
         for at, end, term in found:
-            if start <= at <= start + reach and not rivals & set(terms(text[start:at])):
+            if start <= at <= start + reach and not (rivals and rivals & set(terms(text[start:at]))):
                 held.setdefault(term, end)
-        end = max(held.values())
-        best = max(best, (round(sum(name[term] for term in held), 6), start - end, (-start, end)))
-    return best[0], (-best[2][0], best[2][1])
+        stretches.append((round(sum(name[term] for term in held), 6), (start, max(held.values()))))
+    most = max((share for share, _ in stretches), default=0.0)
+    spans = sorted((span for share, span in stretches if share == most), key=lambda span: span[1] - span[0])
+    # An outcome that is named twice is read where the groups are compared.
+    compared = (span for span in spans if len(spans) > 1 and _finding(text, span, "") == "between_groups")
+    return most, next(compared, spans[0] if spans else (0, 0))
 
 
 def clause_at(text: str, span: tuple[int, int]) -> tuple[int, int]:
@@ -103,8 +106,7 @@ def _finding(text: str, span: tuple[int, int], caption: str) -> Finding:
     if wording.ASSOCIATION.search(clause):
         return "association"
     against_other = (
-        not wording.WITHIN.search(clause[than.start() : than.end() + 25])
-        for than in wording.THAN.finditer(clause)
+        not wording.WITHIN.search(clause[than.start() : than.end() + 25]) for than in wording.THAN.finditer(clause)
     )
     if wording.BETWEEN.search(text, start) or any(against_other):
         return "between_groups"

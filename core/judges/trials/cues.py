@@ -5,6 +5,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from edgeproof.core.judges.trials import wording
 from edgeproof.core.judges.trials.candidates import Candidate, Question, clause_at, mentions
@@ -16,6 +17,10 @@ _NOT_A_RESULT = re.compile(r"\b(?:table|fig\w*\.?|group|week|day|month) \d+|95 ?
 _ORDER = re.compile(r"\b(?:vs|versus|compared (?:to|with)|and|than)\b")
 _AMOUNT = re.compile(r"greater|larger|more|higher|greatest|smaller|less|lesser|lower")
 _CHANGE = re.compile(r"\b(reduction|decrease|decline|fall|drop|increase|rise|improvement)s?\b")
+_SMALLER_CHANGE = re.compile(
+    rf"\b(?:smaller|less|lesser) {_CHANGE.pattern}|"
+    rf"{_CHANGE.pattern}[^,;]{{0,50}} (?:was|were) (?:\w+ly )?(?:smaller|less)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -82,12 +87,7 @@ def _movement(text: str, clause: Span, outcome: Span, harm: int) -> tuple[int, i
     nearest = moves[0][1]
     change = _CHANGE.search(text, *clause)
     amount = next((sign for far, sign, word in moves if _AMOUNT.fullmatch(word) and far < 200), 0)
-    if (
-        change
-        and amount
-        and _distance(change, outcome) < 40
-        and not outcome[0] <= change.start() < outcome[1]
-    ):
+    if change and amount and _distance(change, outcome) < 40 and not outcome[0] <= change.start() < outcome[1]:
         # "A greater reduction" is down, and "a smaller reduction" is up.
         falls = -harm if change[1] == "improvement" else -1 if wording.DOWN.match(change[0]) else 1
         nearest = amount * falls
@@ -106,17 +106,10 @@ def _figures(text: str, outcome: Span) -> int:
     for stretch in (text[outcome[1] :], text):
         stretch = _NOT_A_RESULT.sub(" ", _SPREAD.sub(" ", wording.P_VALUE.sub(" ", stretch)))
         figures = list(re.finditer(wording.NUMBER, stretch))
-        for first, second in zip(figures, figures[1:], strict=False):
+        for first, second in pairwise(figures):
             if _ORDER.search(stretch, first.end(), second.start()):
                 return _sign(float(first[0]) - float(second[0]))
     return 0
-
-
-def _significant(match: re.Match[str]) -> int:
-    relation, value = match[1], float(match[2])
-    if relation in ">≥":
-        return -1
-    return 1 if value < 0.05 or (value == 0.05 and relation in "<≤") else -1
 
 
 def _interval(text: str, outcome: Span) -> int:
@@ -127,6 +120,11 @@ def _interval(text: str, outcome: Span) -> int:
     low, high = sorted(map(float, match.groups()))
     null = 1 if wording.RATIO.search(text) and low >= 0 else 0
     return -1 if low <= null <= high else 1
+
+
+def says_smaller_change(candidate: Candidate) -> bool:
+    """The entailment model reads "a smaller fall" as a fall."""
+    return bool(_SMALLER_CHANGE.search(candidate.text, *clause_at(candidate.text, candidate.outcome_span)))
 
 
 def read_cues(candidate: Candidate, asked: Question, outcome_name: str) -> Cues:
@@ -149,8 +147,8 @@ def read_cues(candidate: Candidate, asked: Question, outcome_name: str) -> Cues:
     negated = bool(wording.NEGATION.search(words))
     effect = {
         "bias": 1.0,
-        "next_test": _significant(following[0]) if following else 0,
-        "all_tests": sum(map(_significant, tests)) / len(tests) if tests else 0,
+        "next_test": wording.significance(following[0]) if following else 0,
+        "all_tests": sum(map(wording.significance, tests)) / len(tests) if tests else 0,
         "interval": _interval(text, outcome),
         "null": null,
         "null_after": null_after and not null,
@@ -162,15 +160,15 @@ def read_cues(candidate: Candidate, asked: Question, outcome_name: str) -> Cues:
         "uncontrolled": candidate.finding == "uncontrolled" and not null,
         "both_groups": bool(re.search(r"\b(both|all|each|either) (\w+ )?(groups?|arms)", words)),
     }
-    direction = {
+    direction: Features = {
         "nearest": nearest * orientation,
         "nearest_against": nearest * against,
         "nearest_alone": nearest,
         "majority": majority * orientation,
         "value": value * orientation,
         "value_only": value * orientation * (not nearest),
-        "figures": figures * (first or 1),
-        "figures_only": figures * (first or 1) * (not nearest),
+        "figures": figures * orientation,
+        "figures_only": figures * orientation * (not nearest),
         "ratio": _sign(float(ratio[1]) - 1) * orientation if ratio else 0,
         "harm": harm,
     }

@@ -13,9 +13,7 @@ from edgeproof.core.retrieval.terms import terms
 
 _ALLOCATION = re.compile(r"(?i)random|assigned|allocated|received|consumed|were given|\btook\b|\bate\b")
 _DOSE = r"(?:[\d.]+ ?(?:grams?|m?g|ml)(?:/day|/d)? (?:of )?|an? |the )?"
-_NAME = (
-    r"([a-z][a-z-]+(?: (?!(?:daily|for|in|on|over|during|with|and|or|per|twice|once)\b)[a-z][a-z-]+){0,2})"
-)
+_NAME = r"([a-z][a-z-]+(?: (?!(?:daily|for|in|on|over|during|with|and|or|per|twice|once)\b)[a-z][a-z-]+){0,2})"
 _CONTROLS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from edgeproof.core.document import Document
 from edgeproof.core.judges.trials import wording
 from edgeproof.core.judges.trials.candidates import Candidate, Question, candidates, mentions, question
-from edgeproof.core.judges.trials.cues import read_cues
+from edgeproof.core.judges.trials.cues import read_cues, says_smaller_change
 from edgeproof.core.judges.trials.report import Report, report
 from edgeproof.core.judges.weights import Features, dot, logit, shipped, sigmoid
 from edgeproof.core.models.entailment import Entailment
@@ -60,9 +60,7 @@ def eligible(found: list[Candidate]) -> list[Candidate]:
         own = [c for c in own if c.intervention or c.relevance["tested"] or _names_arms(c)]
     if any(c.finding == "between_groups" and c.outcome >= best - 0.01 for c in own):
         return [
-            c
-            for c in own
-            if c.finding == "between_groups" or (c.finding == "stated" and not c.relevance["discussion"])
+            c for c in own if c.finding == "between_groups" or (c.finding == "stated" and not c.relevance["discussion"])
         ]
     return own
 
@@ -93,6 +91,8 @@ def read_sentences(
     reads = []
     for weight, candidate in best:
         up, down, same = next(answers), next(answers), next(answers)
+        if says_smaller_change(candidate):
+            up, down = down, up
         cues = read_cues(candidate, asked, fold(outcome))
         effect = cues.effect | {
             "entails_same": logit(same.entailment) / 5,
@@ -139,12 +139,15 @@ def _speaks_of(candidate: Candidate, asked: Question, paper: Report, strict: boo
         return held(asked.intervention, frozenset(paper.split.postings)) > 0.5
     if asked.comparator and held(asked.comparator, paper.tested | frozenset(terms(candidate.text))) < 0.95:
         return False
-    if candidate.intervention > 0.95:
-        return True
-    # "The treatment group" is whatever the trial set out to test.
-    tested = held(asked.intervention, paper.tested) > 0.95
+    # A trial says what its intervention does against the control, not what the control does.
     is_control = held(asked.intervention, frozenset(terms(paper.control or ""))) > 0.95
-    return tested and not is_control and (candidate.intervention > 0 or _names_arms(candidate))
+    if candidate.intervention > 0.95:
+        than = wording.THAN.search(candidate.text)
+        first_named = next((at for at, _, _ in mentions(candidate.text, asked.intervention)), 0)
+        return bool(asked.comparator) or not (than and first_named > than.start() and is_control)
+    # "The treatment group" is whatever the trial set out to test.
+    unnamed = candidate.intervention > 0 or _names_arms(candidate) or candidate.finding == "uncontrolled"
+    return unnamed and not is_control and held(asked.intervention, paper.tested) > 0.95
 
 
 def _names_arms(candidate: Candidate) -> bool:
@@ -161,9 +164,7 @@ def _is_reversed(candidate: Candidate, asked: Question) -> bool:
     return any(start == verb.end() for start, _, _ in mentions(after, asked.intervention))
 
 
-def read_result(
-    document: Document, comparison: Comparison, entailment: Entailment, strict: bool
-) -> Result | None:
+def read_result(document: Document, comparison: Comparison, entailment: Entailment, strict: bool) -> Result | None:
     """`strict` is for documents found by searching, which must match the claim's every word."""
     paper, weights = report(document), shipped("trials")
     asked = question(paper, comparison.intervention, comparison.outcome, comparison.comparator)
@@ -175,8 +176,9 @@ def read_result(
         return None
     chances = probabilities(reads, weights)
     likeliest = max(chances, key=lambda direction: chances[direction])
-    shown = max(
-        reads, key=lambda read: read.weight * probabilities([read], weights)[likeliest] ** 2
-    ).candidate
+    shown = max(reads, key=lambda read: read.weight * probabilities([read], weights)[likeliest] ** 2)
+    # With no test and no comparison, only the model can tell a result from a passing mention.
+    bare = shown.candidate.finding == "stated" and not shown.candidate.relevance["tested"]
+    in_passing = bare and likeliest != "has_no_effect_on" and shown.effect["entails_change"] < 0
     subgroup = next((c for c in on_topic if c.finding == "subgroup" and c.own_result), None)
-    return Result(chances, shown, shown in on_topic, paper.control, subgroup)
+    return Result(chances, shown.candidate, shown.candidate in on_topic and not in_passing, paper.control, subgroup)

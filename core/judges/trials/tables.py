@@ -3,10 +3,12 @@
 import re
 
 from edgeproof.core.document import Document
+from edgeproof.core.judges.trials import wording
 from edgeproof.core.retrieval.sentences import Sentence
 
 _P_COLUMN = re.compile(r"(?i)(?:^|\W)p(?:\W|\d|$)")
 _FIGURE = re.compile(r"[<>≤]?\s*[-−+]?\d*[.·]?\d+")
+_PLAIN = str.maketrans("−·", "-.")
 
 
 def _cells(line: str) -> list[str]:
@@ -42,4 +44,15 @@ def read_row(document: Document, sentence: Sentence) -> str | None:
     test = f" ({tests[-1]})" if tests else ""
     # Columns taken before the intervention say nothing of its result.
     arms = [arm for arm in arms if not re.search(r"(?i)baseline$|before|\bpre\b", arm[0])] or arms
+    figures = [_FIGURE.match(value) for _, value in arms]
+    if len(arms) == 2 and figures[0] and figures[1] and _is_significant(test):
+        first, second = (float(re.sub(r"[<>≤\s]", "", f[0]).translate(_PLAIN)) for f in (figures[0], figures[1]))
+        if first != second:
+            way = "higher" if first > second else "lower"
+            return f"{label} was significantly {way} with {arms[0][0]} than with {arms[1][0]}{test}."
     return f"{label} was {' versus '.join(f'{v} with {h}' for h, v in arms)}{test}."
+
+
+def _is_significant(test: str) -> bool:
+    found = wording.P_VALUE.search(test.translate(_PLAIN))
+    return bool(found and wording.significance(found) > 0)

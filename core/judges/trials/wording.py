@@ -50,9 +50,7 @@ AT_BASELINE = _any(
     r"(?:baseline|patient|participant|subject)s?'? (?:\w+ ){0,3}characteristics|baseline differences?"
 )
 CONTROL = _any(r"placebo|controls?|sham|saline|vehicle|usual care|standard care|untreated")
-TREATED = _any(
-    r"(?:intervention|treatment|experimental|active|study|test|supplement\w*|treated) (?:group|arm)s?"
-)
+TREATED = _any(r"(?:intervention|treatment|experimental|active|study|test|supplement\w*|treated) (?:group|arm)s?")
 ARMS = _any(r"groups?|arms?|intervention|treatments?|supplementation")
 AIM = _any(
     r"(?:aim|objective|purpose|goal)s?(?: \w+){0,5} (?:was|is|were|are) to|aim(?:ed|s) to|"
@@ -80,9 +78,7 @@ SUBGROUP = _any(
 )
 WHOLE_GROUP = _any(r"overall|as a whole|all participants|any sub-?group|whole (?:group|trial)")
 ASSOCIATION = _any(r"correlat\w+|regression|(?:inversely|positively|negatively) (?:associated|related)")
-CLAUSE_BREAK = re.compile(
-    r";|, and (?=the |there )|\b(?:but|whereas|while|whilst|however|although|though|yet)\b"
-)
+CLAUSE_BREAK = re.compile(r";|, and (?=the |there )|\b(?:but|whereas|while|whilst|however|although|though|yet)\b")
 P_VALUE = re.compile(r"\bp(?:[\s-]*values?)?\s*(?:of\s*)?([=<>≤≥])\s*(0?\.\d+|1(?:\.0+)?(?!\d))")
 NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?"
 INTERVAL = re.compile(
@@ -93,3 +89,11 @@ RATIO = re.compile(
     r"(?:\b(?:a?hr|a?rr|aor|irr|(?:hazard|odds|risk|rate) ratio|relative risk)|(?<=[(\[])or)\b"
     r"[^\d]{0,14}(\d+\.\d+)"
 )
+
+
+def significance(match: re.Match[str]) -> int:
+    """1 if a match of `P_VALUE` is significant at 5%, and -1 if not."""
+    relation, value = match[1], float(match[2])
+    if relation in ">≥":
+        return -1
+    return 1 if value < 0.05 or (value == 0.05 and relation in "<≤") else -1

@@ -1,0 +1,95 @@
+"""Facts a second of the local judge and of a plain judge, in one run, with nothing cached.
+
+The plain judge takes three-sentence windows cut at 600 characters, ranks them by BM25 plus how
+fully they name both entities, puts the top four through the same model in eager PyTorch, and
+answers true if any entailment exceeds 0.5.
+"""
+
+import math
+import re
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from edgeproof.core.case import Case
+from edgeproof.core.evaluation.metrics import balanced_accuracy
+from edgeproof.core.judges.calibration import Calibration
+from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.local import judge_locally
+from edgeproof.core.models.batched import BatchedEncoder
+from edgeproof.core.models.entailment import Entailment, load_encoder
+from edgeproof.core.models.files import ENTAILMENT
+from edgeproof.core.models.runtime import cores
+from edgeproof.core.sentence import affirmed
+
+from datasets import Example, examples, parser, schema
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def plain_windows(example: Example, sentence: str) -> list[str]:
+    windows = []
+    for document in example.documents:
+        sentences = re.split(r"(?<=[.!?])\s+|\n+", document.text)
+        windows += [" ".join(sentences[at : at + 3])[:600] for at in range(0, len(sentences), 2)]
+    counts = [Counter(words(window)) for window in windows]
+    mean = sum(count.total() for count in counts) / len(counts)
+    held = {word: sum(word in count for count in counts) for word in words(sentence)}
+    rarity = {word: math.log(1 + (len(counts) - n + 0.5) / (n + 0.5)) for word, n in held.items()}
+    names = [set(words(name)) for name in (example.claim.subject, example.claim.object)]
+
+    def score(count: Counter[str]) -> float:
+        damping = 1.2 * (0.25 + 0.75 * count.total() / mean)
+        bm25 = sum(idf * count[word] * 2.2 / (count[word] + damping) for word, idf in rarity.items())
+        return bm25 + 10 * math.prod(sum(word in count for word in name) / len(name) for name in names)
+
+    return [windows[at] for at in sorted(range(len(windows)), key=lambda at: -score(counts[at]))[:4]]
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--facts", type=int, default=200)
+    options = arguments.parse_args()
+    known, found = (schema(options.data / "factbench"), examples(options.data / "factbench", "report")[: options.facts])
+    truth = np.array([example.gold["label"] for example in found])
+    eager, compiled = BatchedEncoder(ENTAILMENT, "cpu"), load_encoder()
+    entailment, pairs, exact = Entailment(compiled), [], []
+
+    def plain(example: Example) -> bool:
+        sentence = affirmed(example.claim, known)
+        pairs.extend(asked := [(window, sentence) for window in plain_windows(example, sentence)])
+        exact.extend(answers := eager.probabilities(asked))
+        return answers[:, 0].max() > 0.5
+
+    def ours(example: Example) -> bool:
+        case = Case(example.claim, example.documents, named=True)
+        return conclude(case, judge_locally(case, known, entailment), "local", Calibration()).label == "supported"
+
+    said, rates = {}, {}
+    for encoder in (eager, compiled):
+        encoder.probabilities([("Both models are in memory.", "The clock has not started.")] * 4)
+    # PyTorch spreads one fact over all cores. The model worker gives each core its own fact.
+    for name, judge, threads in (("plain", plain, 1), ("local", ours, cores())):
+        started = time.perf_counter()
+        with ThreadPoolExecutor(threads) as pool:
+            said[name] = np.array(list(pool.map(judge, found)))
+        rates[name] = len(found) / (time.perf_counter() - started)
+        print(
+            f"{name}: {rates[name]:.2f} facts a second, balanced accuracy {balanced_accuracy(truth, said[name])[0]:.3f}"
+        )
+    gain = balanced_accuracy(truth, said["local"], said["plain"])
+    print(
+        f"{rates['local'] / rates['plain']:.1f} times as fast; accuracy {gain[0]:+.3f} ({gain[1]:+.3f} to {gain[2]:+.3f})"
+    )
+    rounded = compiled.probabilities(pairs)
+    print(
+        f"8-bit and exact labels agree on {np.mean(rounded.argmax(1) == np.argmax(exact, 1)):.3f} of {len(pairs)} pairs"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edgeproof.core.study import StudyFacts
+from edgeproof.core.verdict import Attestation, Verdict
+from edgeproof.gnn.features import Evidence, build
+from edgeproof.gnn.ranker import Ranker
+from edgeproof.gnn.train import train
+
+RANKER = Ranker()
+studies = st.builds(
+    lambda interval, **facts: StudyFacts(**facts, **interval),
+    design=st.sampled_from(["rct", "meta_analysis", "observational", "animal"]),
+    participants=st.none() | st.integers(1, 50_000),
+    risk_of_bias=st.sampled_from([None, "low", "high"]),
+    i2=st.none() | st.floats(0, 100),
+    interval=st.just({})
+    | st.fixed_dictionaries(
+        {"measure": st.sampled_from(["RR", "SMD", "MD"]), "ci_low": st.floats(0, 1), "ci_high": st.floats(1, 9)}
+    ),
+)
+
+
+def study(name, facts, stance="supports"):
+    return Attestation(str(name), str(name), stance, 0.9, facts=facts, judge="judge")
+
+
+def score(*attestations, label="supported"):
+    return RANKER.score([Verdict(label, 0.9, "", "local", attestations)])[0]
+
+
+@given(st.lists(studies, min_size=1, max_size=5), st.randoms())
+def test_order_and_repeated_mentions_change_nothing(facts, chance):
+    once = [study(n, one) for n, one in enumerate(facts)]
+    assert score(*once) == score(*chance.sample(once * 3, 3 * len(once)))
+
+
+@given(st.lists(studies, min_size=1, max_size=5), studies)
+def test_an_agreeing_study_never_lowers_the_score_and_an_opposing_one_never_raises_it(facts, more):
+    known = [study(n, one) for n, one in enumerate(facts)]
+    opposed = score(*known, study("new", more, "refutes"), label="conflicting")
+    assert score(*known, study("new", more)).value >= score(*known).value >= opposed.value
+
+
+@given(studies)
+def test_a_trial_outranks_a_cohort_and_a_cohort_an_animal_study(facts):
+    trial, cohort, animal = (
+        score(study("s", StudyFacts(design).over(facts))).value for design in ("rct", "observational", "animal")
+    )
+    assert trial > cohort > animal > 0
+
+
+def test_three_trials_outrank_one_that_says_it_ten_times():
+    trial = StudyFacts("rct", 100)
+    one, three = score(*[study("a", trial)] * 10), score(*(study(name, trial) for name in "abc"))
+    assert (one.studies, three.studies) == (1, 3)
+    assert three.value > one.value
+
+
+def test_certainty_is_not_benefit():
+    large = StudyFacts("meta_analysis", 20_000, 12, measure="RR", ci_low=1.2, ci_high=1.3)
+    assert score(study("a", large, "refutes"), label="refuted").grade in ("moderate", "high")
+
+
+def test_the_basis_says_what_was_scored():
+    pages = [study(name, StudyFacts()) for name in "abc"]
+    assert (score(*pages).basis, score(*pages).studies) == ("sources", 3)
+    assert score(*pages).value > score(pages[0]).value > 0
+    for nothing in (score(label="unverified"), score(study("a", StudyFacts("protocol")))):
+        assert (nothing.value, nothing.basis) == (0, "none")
+
+
+def test_a_claims_score_does_not_depend_on_its_batch():
+    verdicts = [Verdict("supported", 0.9, "", "local", (study("a", StudyFacts("rct", n)),)) for n in (10, 1000)]
+    assert RANKER.score(verdicts) == [RANKER.score([verdict])[0] for verdict in verdicts]
+
+
+def test_training_learns_the_grades_it_is_given():
+    sizes = [random.Random(n).choice([20, 5000]) for n in range(60)]
+    network = train(
+        [Evidence((StudyFacts("rct", n),)) for n in sizes], ["high" if n > 100 else "very_low" for n in sizes], 200
+    )
+    assert network.score(build([Evidence((StudyFacts("rct", n),)) for n in (20, 5000)])).tolist() == pytest.approx(
+        [0, 1], abs=0.1
+    )

@@ -1,0 +1,29 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from edgeproof.core.errors import EdgeproofError
+from edgeproof.graph import values
+from edgeproof.graph.database import Database
+from edgeproof.graph.migrations import migrate, purge, shipped
+
+
+@pytest.fixture
+def database(bare_server, theirs):
+    with closing(Database(bare_server[0], "neo4j", bare_server[1])) as opened:
+        yield opened
+        purge(opened)
+
+
+def test_a_migration_runs_once_however_many_processes_start_together(database, theirs):
+    migrations = [*shipped(), "CREATE (:Migrated);\n"]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: migrate(database, migrations), range(4)))
+    assert theirs("MATCH (n:Migrated) RETURN count(n) AS n") == [{"n": 1}]
+    assert values.get(database, "format") == len(migrations)
+    labels = theirs("SHOW INDEXES YIELD labelsOrTypes UNWIND labelsOrTypes AS label RETURN DISTINCT label")
+    assert labels
+    assert all(row["label"].startswith("Edgeproof") for row in labels)
+    with pytest.raises(EdgeproofError, match="Upgrade Edgeproof"):
+        migrate(database)

@@ -1,0 +1,204 @@
+"""A project with chat models, outside sources, a webhook and a trace collector, all on loopback."""
+
+import base64
+import hmac
+import json
+
+import pytest
+
+from tests import stacks
+from tests.claims import edges, triple
+from tests.outside import ChatServer, Response, Server
+from tests.stacks import eventually, write_rows
+
+PUBMED = """<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>4242</PMID><Article>
+<ArticleTitle>Lupin and <i>appetite</i>: a randomised trial</ArticleTitle><Abstract>
+<AbstractText Label="BACKGROUND">Lupin raises appetite.</AbstractText>
+<AbstractText Label="RESULTS">Lupin reduced appetite compared with placebo (p = 0.01).</AbstractText>
+</Abstract></Article></MedlineCitation><PubmedData><ArticleIdList><ArticleId IdType="doi">10.1000/lupin</ArticleId>
+</ArticleIdList></PubmedData></PubmedArticle></PubmedArticleSet>"""
+
+
+def library(request):
+    about_lupin = "lupin" in str(request.query)
+    if request.path == "/pubmed/esearch.fcgi":
+        return {"esearchresult": {"idlist": ["4242"] if about_lupin else []}}
+    if request.path == "/pubmed/efetch.fcgi":
+        return PUBMED
+    if request.path == "/epmc/search":
+        papers = [
+            {
+                "pmid": pmid,
+                "title": "Lupin flour",
+                "abstractText": "<h4>Results</h4>Lupin lowered appetite (p &lt; 0.05).",
+            }
+            for pmid in ("4242", "4343")
+        ]
+        return {"resultList": {"result": papers if about_lupin else []}}
+    pages = [
+        {"url": f"https://{site}/a", "title": "Beans", "content": f"Lupin reduces appetite, says {site}."}
+        for site in ("example.com", "ours.example.org")
+    ]
+    return {"results": pages if about_lupin else []}
+
+
+def model(request):
+    statement = request.data["statement"]
+    if "search questions" in request.json["messages"][0]["content"]:
+        return json.dumps({"questions": [f"Is it so that {statement}"]})
+    if "Garbled" in statement and not BEHAVE:
+        return "Well, who can say?"
+    return json.dumps({"verdict": request.model == "yes-man" or "Oslo" not in statement, "passage": 1})
+
+
+BEHAVE = []
+
+
+@pytest.fixture(scope="module")
+def outside(tmp_path_factory):
+    refusals = iter([503, 500])
+    with (
+        ChatServer(model) as chat,
+        Server(library) as sources,
+        Server(lambda _: Response(status=next(refusals, 200))) as hook,
+        Server(lambda _: "") as collector,
+        stacks.running(
+            tmp_path_factory.mktemp("home"),
+            EDGEPROOF_LLM="openai:careful,openai:yes-man,ollama:careful",
+            EDGEPROOF_LLM_BASE_URL=chat.url,
+            EDGEPROOF_LLM_PRICES='{"openai:careful": [1, 10]}',
+            EDGEPROOF_LLM_CONCURRENCY="2",
+            EDGEPROOF_LLM_REQUESTS_PER_MINUTE="1000",
+            EDGEPROOF_SOURCES="pubmed,europepmc,searxng",
+            EDGEPROOF_PUBMED_URL=f"{sources.url}/pubmed",
+            EDGEPROOF_EUROPEPMC_URL=f"{sources.url}/epmc",
+            EDGEPROOF_SEARXNG_URL=f"{sources.url}/searx",
+            EDGEPROOF_OWN_SOURCES="ours.example.org",
+            EDGEPROOF_WEBHOOKS=hook.url,
+            EDGEPROOF_WEBHOOK_SECRET="shared",
+            OTEL_EXPORTER_OTLP_ENDPOINT=collector.url,
+        ) as stack,
+    ):
+        stack.chat, stack.sources, stack.hook, stack.collector = chat, sources, hook, collector
+        stack.add({"id": "none", "text": "Nothing of note."})
+        yield stack
+
+
+def people(tmp_path, name, count):
+    towns = ("Bergen", "Oslo")
+    rows = (
+        triple(f"{name} {n}", "birthPlace", towns[n % 2], id=n, label=n % 2 == 0, documents=["none"])
+        for n in range(count)
+    )
+    return write_rows(tmp_path / "people.jsonl", rows)
+
+
+def test_the_cascade_asks_a_chat_model_only_when_the_local_judge_is_unsure(outside):
+    outside.add(
+        {
+            "id": "people",
+            "text": "Ada Voss was born in Bergen.\nEli Rusk, a son of Bergen, never forgot the town of his cradle.",
+        }
+    )
+    calls = len(outside.chat.requests)
+    (sure,) = outside.write(triple("Ada Voss", "birthPlace", "Bergen", documents=["people"]))
+    assert (sure.verdict, len(outside.chat.requests)) == ("supported", calls)
+    (unsure,) = outside.write(triple("Eli Rusk", "birthPlace", "Bergen", documents=["people"]))
+    assert (unsure.verdict, unsure.verdict_models[1]) == ("supported", "openai:careful")
+    assert unsure.evidence_passages[0] in outside.chat.requests[calls].data["passages"].values()
+
+
+def test_a_jobs_method_answers_its_rows_and_leaves_the_edge_to_the_projects(outside, tmp_path):
+    results = outside.rows("check", people(tmp_path, "Direct", 2), "--method", "direct")
+    assert [(r["verdict"], r["verdict_method"], r["evidence"]) for r in results] == [
+        ("supported", "direct", []),
+        ("refuted", "direct", []),
+    ]
+    assert [(edge["verdict"], edge["verdict_method"]) for edge in edges(outside, "Direct 0")] == [
+        ("unverified", "cascade")
+    ]
+    usage = outside.client.jobs()[0].usage
+    assert (usage.calls, usage.input_tokens, usage.cost) == (2, 200, pytest.approx(0.0004))
+    outside.run("check", people(tmp_path, "Direct", 2), "--method", "direct")
+    assert (outside.client.jobs()[0].usage.calls, outside.client.jobs()[0].usage.cached_calls) == (0, 2)
+
+
+def test_consensus_stores_every_vote(outside, tmp_path):
+    row = triple("Una Berg", "birthPlace", "Oslo", passage="Una Berg was born in Tromsø.", documents=["none"])
+    (result,) = outside.rows("check", write_rows(tmp_path / "una.jsonl", [row]), "--method", "consensus")
+    assert [(j["judge"], j["stance"]) for j in result["judgements"]] == [
+        ("openai:careful", "refutes"),
+        ("openai:yes-man", "supports"),
+        ("ollama:careful", "refutes"),
+    ]
+    assert (result["verdict"], result["evidence"][0]["text"]) == ("refuted", row["passage"])
+
+
+def test_a_budget_pauses_the_job_until_it_is_raised(outside, tmp_path):
+    done = outside.run("check", people(tmp_path, "Thrifty", 8), "--method", "guided", "--max-tokens", "200", status=1)
+    job = outside.client.jobs()[0]
+    assert (job.state, f"edgeproof resume --job {job.id}" in done.stderr) == ("paused", True)
+    assert 2 <= job.usage.calls <= 3
+    outside.run("resume", "--job", job.id)
+    job = outside.client.wait(outside.client.job(job.id))
+    assert (job.state, job.usage.calls) == ("done", 8)
+
+
+def test_a_model_that_gives_no_answer_fails_the_row_until_it_is_retried(outside, tmp_path):
+    (result,) = outside.rows("check", people(tmp_path, "Garbled", 1), "--method", "guided", status=1)
+    assert (result["verdict_state"], result["verdict"]) == ("failed", None)
+    assert "no usable reply" in outside.rows("failed")[0]["error"]
+    BEHAVE.append(True)
+    outside.run("retry")
+    job = outside.client.wait(outside.client.jobs()[0])
+    assert outside.rows("results", job.id)[0]["verdict"] == "supported"
+
+
+def test_bench_measures_and_calibrate_refits_without_changing_an_edge(outside, tmp_path):
+    file, plot = people(tmp_path, "Benched", 24), tmp_path / "plot.svg"
+    direct, local = outside.rows("bench", file, "--method", "direct", "--method", "local", "--plot", plot)
+    assert (direct["balanced_accuracy"], direct["coverage"], direct["tokens"]) == (1, 1, 24 * 110)
+    assert (local["balanced_accuracy"], local["coverage"], local["tokens"]) == (0.5, 0, 0)
+    assert "<svg" in plot.read_text()
+    (fit,) = outside.rows("calibrate", file, "--method", "direct")
+    assert fit["applied"]
+    assert outside.rows("bench", file, "--method", "direct")[0]["calibration_error"] < direct["calibration_error"]
+    assert list(outside.client.claims(subject="Benched")) == []
+
+
+def test_outside_evidence_is_fetched_once_stored_and_never_the_graphs_own(outside):
+    (claim,) = outside.write(triple("lupin", "decreases", "appetite"))
+    assert claim.verdict == "supported"
+    assert sorted(source.partition("#")[0] for source in claim.evidence_sources) == [
+        "PMID:4242",
+        "PMID:4343",
+        "https://example.com/a",
+    ]
+    assert outside.client.document("doi:10.1000/lupin").facts["design"] == "rct"
+    requests = len(outside.sources.requests)
+    outside.run("revalidate")
+    assert len(outside.sources.requests) == requests
+    assert outside.client.claim(claim.claim_id).verdict == "supported"
+
+
+def test_webhooks_are_signed_and_retried_in_order(outside):
+    outside.write(triple("hooked", "near", "line", documents=["none"]))
+    eventually(lambda: any(b"hooked" in request.body for request in outside.hook.requests))
+    numbers = [request.json["event"] for request in outside.hook.requests]
+    assert numbers == [1, 1, *range(1, len(numbers) - 1)]
+    last = outside.hook.requests[-1]
+    signed = f"{last.headers['webhook-id']}.{last.headers['webhook-timestamp']}.".encode() + last.body
+    assert (
+        last.headers["webhook-signature"] == f"v1,{base64.b64encode(hmac.digest(b'shared', signed, 'sha256')).decode()}"
+    )
+
+
+def test_work_is_traced_and_logged_as_json(outside):
+    outside.write(triple("traced", "near", "line", documents=["none"]))
+    eventually(
+        lambda: any(
+            request.path == "/v1/traces" and b"work live" in request.body for request in outside.collector.requests
+        )
+    )
+    lines = [json.loads(line) for line in outside.home.log("model").read_text().splitlines()]
+    assert any(line.get("lane") == "live" for line in lines)
