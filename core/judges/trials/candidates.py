@@ -142,7 +142,7 @@ def candidates(paper: Report, asked: Question) -> list[Candidate]:
         together, span = _closest_mention(text, asked.outcome)
         section = sentence.section
         kind = section.kind if section else "other"
-        caption = fold(section.heading) if section and kind == "table" else ""
+        caption = fold(section.heading) if section and (kind == "table" or paper.split.text(at).startswith("|")) else ""
         tested = bool(wording.P_VALUE.search(text) or wording.INTERVAL.search(text))
         finding = _finding(text, span, caption)
         own = _is_own_result(text, section, caption, tested)

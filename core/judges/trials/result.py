@@ -133,7 +133,7 @@ def _speaks_of(candidate: Candidate, asked: Question, paper: Report, strict: boo
     def held(name: Mapping[str, float], terms: frozenset[str]) -> float:
         return sum(weight for term, weight in name.items() if term in terms)
 
-    if candidate.outcome < (0.95 if strict else 0.65) or _is_reversed(candidate, asked):
+    if candidate.outcome < (0.95 if strict else 0.65) or _has_another_cause(candidate, asked):
         return False
     if not strict:
         return held(asked.intervention, frozenset(paper.split.postings)) > 0.5
@@ -155,13 +155,22 @@ def _names_arms(candidate: Candidate) -> bool:
     return candidate.passage.text.startswith("|") or any(p.search(candidate.text) for p in patterns)
 
 
-def _is_reversed(candidate: Candidate, asked: Question) -> bool:
-    """ "B increases A" is no evidence that A increases B."""
-    after = candidate.text[candidate.outcome_span[1] :]
-    verb = re.match(r" (?:\w+ly )?(\w+(?:s|ed)) (?:the )?", after)
-    if not verb or not (wording.UP.match(verb[1]) or wording.DOWN.match(verb[1])):
+def _has_another_cause(candidate: Candidate, asked: Question) -> bool:
+    """Neither "B increases A" nor "C increased B in people who took A" shows that A increases B."""
+    before, after = candidate.text[: candidate.outcome_span[0]], candidate.text[candidate.outcome_span[1] :]
+    named = [start for start, _, _ in mentions(after, asked.intervention)]
+    if not named or mentions(before, asked.intervention):
         return False
-    return any(start == verb.end() for start, _, _ in mentions(after, asked.intervention))
+
+    def moves(verb: re.Match[str] | None) -> bool:
+        return bool(verb and (wording.UP.match(verb[1]) or wording.DOWN.match(verb[1])))
+
+    reversal = re.match(r" (?:\w+ly )?(\w+(?:s|ed)) (?:the )?", after)
+    if reversal and moves(reversal) and named[0] == reversal.end():
+        return True
+    setting = re.search(r"\b(?:in|among) \w+ (?:who \w+|taking|receiving|on) $", after[: named[0]])
+    compared = wording.THAN.search(candidate.text) or wording.ARMS.search(before)
+    return bool(setting) and not compared and moves(re.search(r"\w (\w+(?:s|ed)) (?:the )?$", before))
 
 
 def read_result(document: Document, comparison: Comparison, entailment: Entailment, strict: bool) -> Result | None:
