@@ -93,14 +93,15 @@ def read_fact(
 def _without_strays(readings: list[Reading]) -> list[Reading]:
     """An outvoted contradiction is usually a namesake, or a wider or narrower place."""
     supporting, refuting = (
-        len({r.window.document.study for r in readings if r.stance == stance}) for stance in ("supports", "refutes")
+        {r.window.document.study for r in readings if r.stance == stance} for stance in ("supports", "refutes")
     )
-    return [
-        replace(r, stance="neutral")
-        if r.stance == "refutes" and supporting > refuting * (2 if _denies(r.window) else 1)
-        else r
-        for r in readings
-    ]
+
+    def is_stray(window: Window) -> bool:
+        if _denies(window):
+            return len(supporting) > 2 * len(refuting)
+        return len(supporting) > len(refuting) or window.document.study in supporting
+
+    return [replace(r, stance="neutral") if r.stance == "refutes" and is_stray(r.window) else r for r in readings]
 
 
 def _features(readings: list[Reading], windows: Windows) -> Features:

@@ -12,6 +12,7 @@ from edgeproof.core.retrieval.sentences import SplitDocument, split
 from edgeproof.core.retrieval.terms import name_terms
 
 LONGEST_WINDOW = 380
+_NAME_AND_VERB = re.compile(r"(?!The |His |Her |Its )([A-Z]\w+(?: [A-Z][\w.]+)+) (?:was|is|won|wrote|died|married)\b")
 _ASIDE = re.compile(r" \([^()]*\)$|,? (?:Inc|Ltd|LLC|Corp|Corporation|GmbH|AG|plc|S\.A)\.?$")
 
 
@@ -65,7 +66,9 @@ def find_windows(subject: str, wording: str, object_: str, documents: Iterable[D
         subjects, objects, predicates = (shares(name, text) for name in names)
         if max(subjects.values(), default=0) < 0.5:
             continue
-        found = sorted(_windows(text, subjects, objects, predicates), key=lambda w: -w.score)
+        found = sorted(
+            _windows(text, subjects, objects, predicates, {*subject_terms, *object_terms}), key=lambda w: -w.score
+        )
         if max(subjects.values()) > 0.7:
             naming_subject += 1
             side_by_side += any(w.subject > 0.45 and w.object > 0.7 for w in found)
@@ -74,14 +77,19 @@ def find_windows(subject: str, wording: str, object_: str, documents: Iterable[D
 
 
 def _windows(
-    text: SplitDocument, subjects: dict[int, float], objects: dict[int, float], predicates: dict[int, float]
+    text: SplitDocument,
+    subjects: dict[int, float],
+    objects: dict[int, float],
+    predicates: dict[int, float],
+    known: set[str],
 ) -> Iterator[Window]:
     sentences = text.sentences
     mentions = sum(share > 0.4 for share in subjects.values())
     opening = max(subjects.get(position, 0) for position in range(3))
     topic = max(opening, min(1.0, 6 * mentions / (len(sentences) + 5)))
     topic *= max(subjects.values()) if max(subjects.values()) > 0.7 else 0
-    names_object = max(objects.values(), default=0) > 0.7
+    # Where the predicate is said of someone else, the object is theirs.
+    names_object = any(share > 0.7 and (at in subjects or predicates.get(at, 0) < 0.7) for at, share in objects.items())
     for last in sorted({at for at, share in objects.items() if share > 0.3} | set(subjects)):
         first, subject = last, subjects.get(last, 0.0)
         object_, predicate = objects.get(last, 0.0), predicates.get(last, 0.0)
@@ -96,13 +104,19 @@ def _windows(
                 predicate = max(predicate, predicates.get(earlier, 0.0))
         length = end - sentences[first].start
         named = max(subject, 0.5 * topic)
-        if named < 0.3:
+        if named < 0.3 or (last not in subjects and _is_about_another(text.text(last), known)):
             continue
         score = 1.5 * named + 2 * object_**2 + named * object_ + 0.8 * predicate + 0.3 * topic
         score -= 0.15 * (last - first) + 0.5 * (length < 30) + max(0, length - 250) / 800
         score -= 0.6 * text.text(last).endswith("?")
         passage = text.document.passage(sentences[first].start, end)
         yield Window(text.document, passage, subject, object_, predicate, names_object, score)
+
+
+def _is_about_another(sentence: str, known: set[str]) -> bool:
+    """Whether it opens with a full name that is neither end's: "Nora Lind was born in ..."."""
+    opening = _NAME_AND_VERB.match(sentence)
+    return bool(opening and known.isdisjoint(name_terms(opening[1])))
 
 
 def _varied(windows: list[Window]) -> list[Window]:

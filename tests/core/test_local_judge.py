@@ -48,6 +48,7 @@ def judge(entailment):
             ["Mira Holt was born in Paris.", "Mira Holt was born in Bergen."],
             "conflicting",
         ),
+        ("Mira Holt|birthPlace|Paris", ["Jon Vale was born in Paris. Mira Holt was born in Bergen."], "refuted"),
         ("Mira Holt|won|Turner Prize", ["Mira Holt won the Carnegie Prize."], "unverified"),
         ("Acme|acquired|Borel", ["Acme acquired Borel in 2001."], "supported"),
         ("Borel|acquired|Acme", ["Acme acquired Borel in 2001."], "unverified"),

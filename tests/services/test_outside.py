@@ -97,7 +97,7 @@ def test_the_cascade_asks_a_chat_model_only_when_the_local_judge_is_unsure(outsi
     outside.add(
         {
             "id": "people",
-            "text": "Ada Voss was born in Bergen.\nEli Rusk, a son of Bergen, never forgot the town of his cradle.",
+            "text": "Ada Voss was born in Bergen.\nEli Rusk spent his childhood in Bergen.",
         }
     )
     calls = len(outside.chat.requests)
