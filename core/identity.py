@@ -4,13 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
+from functools import lru_cache
 
+_JSON = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://\S+|urn:\S+")
 
 
 def digest(*parts: object) -> str:
-    encoded = json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()
-    return hashlib.sha256(encoded).hexdigest()[:32]
+    return hashlib.sha256(_JSON.encode(parts).encode()).hexdigest()[:32]
 
 
 def is_iri(name: str) -> bool:
@@ -25,6 +26,7 @@ def normalise(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFC", name).casefold())
 
 
+@lru_cache(maxsize=4096)
 def entity_key(name: str, identifier: str | None = None) -> str:
     if identifier:
         return digest("id", identifier)
@@ -43,5 +45,6 @@ def source_name(name: str) -> str:
     return name
 
 
+@lru_cache(maxsize=4096)
 def source_key(name: str) -> str:
     return digest("source", source_name(name))

@@ -5,6 +5,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from edgeproof.core.claim import Claim
 from edgeproof.core.identity import digest, source_key
@@ -86,7 +87,12 @@ def as_claim(node: Row) -> Claim:
     return Claim(**fields)
 
 
-def _node(first: Stating, schema: Schema) -> Row:
+@lru_cache(maxsize=4096)
+def indexed_terms(name: str) -> str:
+    return " ".join(name_terms(entity_name(name))[:30])
+
+
+def _node(first: Stating, relation: str, edge_type: str) -> Row:
     claim = first.claim
     return present(
         {name: getattr(claim, name) for name in Claim.__dataclass_fields__}
@@ -96,10 +102,10 @@ def _node(first: Stating, schema: Schema) -> Row:
             "subject_key": claim.subject_key,
             "object_key": claim.object_key,
             "topic": claim.topic,
-            "relation": schema.relation(claim.predicate),
-            "edge_type": None if first.watched else schema.edge_type(claim.predicate),
-            "subject_terms": " ".join(name_terms(entity_name(claim.subject))[:30]),
-            "object_terms": " ".join(name_terms(entity_name(claim.object))[:30]),
+            "relation": relation,
+            "edge_type": None if first.watched else edge_type,
+            "subject_terms": indexed_terms(claim.subject),
+            "object_terms": indexed_terms(claim.object),
         }
     )
 
@@ -114,13 +120,14 @@ def is_evidence(attestation: Row) -> bool:
 
 def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema, write: Write) -> list[str]:
     """Store what is new, queue the claims that it bears on, and return the ids of all concerned."""
+    predicates = {p: (schema.relation(p), schema.edge_type(p)) for p in {one.claim.predicate for one in statings}}
     nodes: dict[str, Row] = {}
     scopes: dict[str, set[str]] = defaultdict(set)
     entities: dict[str, Row] = {}
     for one in statings:
         claim = one.claim
         if claim.id not in nodes:
-            nodes[claim.id] = _node(one, schema)
+            nodes[claim.id] = _node(one, *predicates[claim.predicate])
         scopes[claim.id].update(_scope(one.attestation))
         ends = ((claim.subject_key, claim.subject, claim.subject_id), (claim.object_key, claim.object, claim.object_id))
         for key, name, identifier in () if one.watched or write.gate else ends:

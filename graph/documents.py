@@ -32,6 +32,8 @@ class Source:
 def store(transaction: Transaction, documents: Sequence[Document], job: str | None) -> tuple[list[str], list[str]]:
     """Returns the keys of the new documents, and the names of those that they replace."""
     by_key = {document.key: document for document in {d.origin: d for d in documents}.values()}
+    # Two versions of a document, stored at once, would each miss the other.
+    transaction.write("project/lock", name="documents")
     nodes = [_node(by_key[key]) for key in sorted(by_key)]
     new = [by_key[row["key"]] for row in transaction.write("documents/store", documents=nodes, job=job)]
     replaced = transaction.write("documents/supersede", documents=[{"key": d.key, "origin": d.origin} for d in new])

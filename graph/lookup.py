@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from edgeproof.core.retrieval.terms import name_terms
-from edgeproof.core.sentence import entity_name
-from edgeproof.graph.claims import ALL_DOCUMENTS
+from edgeproof.graph.claims import ALL_DOCUMENTS, indexed_terms
 from edgeproof.graph.database import Database, Row, Runner, statement
 
 LUCENE_CLAUSES = 900
@@ -38,7 +36,7 @@ def stated_by(graph: Runner, source_keys: Iterable[str]) -> list[str]:
 
 def claims_on_outcome(graph: Runner, outcome: str) -> list[str]:
     """Claims with this object, or if there is none, with narrower ones: "fasting glucose"."""
-    terms = name_terms(entity_name(outcome))[:30]
+    terms = indexed_terms(outcome).split()
     if not terms:
         return []
     rows = graph.read("claims/search", query=" ".join(f"+object_terms:{term}" for term in terms))

@@ -76,7 +76,7 @@ def run_io_worker(project: Project, app: Any) -> None:
     from edgeproof.services.usecases.watching import copy_verdicts
 
     # Each lane has threads of its own, so slow chat models never hold up loading or copying.
-    threads: dict[Lane, int] = {"copy": 2, "load": 1, "consult": project.settings.llm_concurrency}
+    threads: dict[Lane, int] = {"copy": 2, "load": 2, "consult": project.settings.llm_concurrency}
     free = {lane: threading.Semaphore(count) for lane, count in threads.items()}
     tasks = {"copy": (250, copy_verdicts), "load": (1, load), "consult": (1, consult_outside)}
 
