@@ -146,8 +146,9 @@ def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema,
     updates = []
     for old in existing:
         update = {"id": old["id"], "scope_terms": " ".join(sorted({*old["scope"].split(), *scopes[old["id"]]}))}
-        if old["gate"] and not write.gate:  # A write that asks for no gate gets its edge.
-            updates.append(update | {"gate": None})
+        if old["gate"]:  # A held claim is decided afresh by the write that states it again.
+            updates.append(update | {"gate": write.gate, "accept": write.accept})
+            changed.add(old["id"])
         elif old["id"] in changed:
             updates.append(update)
     if updates:

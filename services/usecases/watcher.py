@@ -17,6 +17,7 @@ PROBE_BEHIND, PROBE_AHEAD = 500, 2000
 """Concurrent transactions commit their ids out of order, and leave gaps."""
 LIVE_AT_MOST = 100
 """More changes than this at once are an import, and must not hold up single writes."""
+CHECK_ALL_EVERY = 10
 SWEEP_SHARE = 0.1
 """Unless a period is set, sweeps are spaced to take this share of the time."""
 
@@ -34,8 +35,10 @@ class Watcher:
         self._probed = 0.0
         self._next_sweep: dict[Watch, float] = {}
         self._swept: set[str] = set()
+        self._sweeps: dict[str, int] = defaultdict(int)
 
     def _take_up(self, watch: Watch, ids: Sequence[int], lane: Lane) -> list[Edge]:
+        """Returns the edges that were left alone because they use our property names."""
         read = []
         for start in range(0, len(ids), BATCH):
             if start and watch.type not in watches.active(self._project.graph):
@@ -117,8 +120,11 @@ class Watcher:
     def _sweep(self, watch: Watch) -> float:
         project, started = self._project, time.monotonic()
         edges = edges_of(project, watch, project.schema())
+        recorded = watches.count_links(project.graph, watch.type)
         stamped, stale = edges.sweep()
-        deleted = stamped != watches.count_links(project.graph, watch.type)
+        # Edges that are created during the sweep can hide as many deletes, so now and then all are checked.
+        self._sweeps[watch.type] += 1
+        deleted = recorded > stamped or (recorded < stamped and self._sweeps[watch.type] % CHECK_ALL_EVERY == 0)
         seconds = time.monotonic() - started
         foreign = self._take_up(watch, stale, "live" if len(stale) <= LIVE_AT_MOST else "bulk")
         for page in watches.links(project.graph, watch.type) if deleted else ():

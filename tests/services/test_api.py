@@ -92,6 +92,9 @@ def test_the_gate_lets_in_what_is_supported_and_holds_the_rest(stack):
         ("increases", "refuted"),
     ]
     assert "reject policy" in stack.run("release", refused.claim_id, status=1).stderr
+    quoted = triple("amaranth", "cures", "wistfulness", passage="Amaranth cures wistfulness.")
+    assert stack.write(quoted, policy="reject")[0].gate is None
+    assert edges(stack, "amaranth")[0]["type"] == "cures"
 
 
 def test_a_deadline_that_passes_gives_pending_and_the_gate_decides_later(stack):

@@ -3,9 +3,13 @@
 import base64
 import hmac
 import json
+import threading
 
 import pytest
 
+from edgeproof.services.settings import Settings
+from edgeproof.services.usecases.consulting import GraphLedger
+from edgeproof.services.usecases.project import open_project
 from tests import stacks
 from tests.claims import edges, triple
 from tests.outside import ChatServer, Response, Server
@@ -179,6 +183,18 @@ def test_outside_evidence_is_fetched_once_stored_and_never_the_graphs_own(outsid
     outside.run("revalidate")
     assert len(outside.sources.requests) == requests
     assert outside.client.claim(claim.claim_id).verdict == "supported"
+
+
+def test_workers_share_one_rate_limit(outside):
+    shared = outside.home.read("plan")["environment"]
+    settings = {name.lower(): shared[name] for name in ("NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL")}
+    first, second = (open_project(Settings(**settings, llm_requests_per_minute=1)) for _ in range(2))
+    GraphLedger(first, None).admit("limited:a")
+    waiting = threading.Thread(target=GraphLedger(second, None).admit, args=("limited:b",), daemon=True)
+    waiting.start()
+    GraphLedger(second, None).admit("another:a")
+    waiting.join(1)
+    assert waiting.is_alive()
 
 
 def test_webhooks_are_signed_and_retried_in_order(outside):
