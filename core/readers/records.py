@@ -52,9 +52,11 @@ def read_records(
         lines = decoded(content)
         opening = list(islice(lines, 50))
         first = next((line.strip() for line in opening if line.strip()), "")
+        if not first and len(opening) < 50:
+            raise InputError(f"{name}: the file is empty.")
         if suffix(name) in JSON_LINES or (suffix(name) not in TABLES and first.startswith("{")):
             yield from _json_lines(chain(opening, lines), name)
-        elif first:
+        else:
             yield from _table(opening, lines, name, columns)
 
 
@@ -97,7 +99,7 @@ def _header(opening: list[str], name: str, columns: Sequence[str]) -> tuple[int,
                 if twice := {key for key in keys if key and keys.count(key) > 1}:
                     raise InputError(f"{name} line {at + 1}: two columns are named {min(twice)}.")
                 return at, separator, keys
-    found = next(line.strip() for line in opening if line.strip())
+    found = next((line.strip() for line in opening if line.strip()), "")
     shown = found[:120] if found.isprintable() or "\t" in found else "data that is not text"
     raise InputError(
         f"{name}: no header row. Expected columns {', '.join(columns)}; found {shown!r}. "

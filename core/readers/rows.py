@@ -23,6 +23,7 @@ _SPELLINGS = {
     "review": r"narrative_review",
     "some_concerns": r"unclear|moderate",
 }
+_NOT_REPORTED = {"na", "n/a", "nan", "nr", "null", "-"}
 _FACTS = set(StudyFacts.__dataclass_fields__)
 
 
@@ -53,7 +54,19 @@ class Row(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _blank_is_absent(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return {k: v for k, v in fields.items() if v is not None and (not isinstance(v, str) or v.strip())}
+        def absent(name: str, value: object) -> bool:
+            if name in _FACTS and str(value).strip().lower() in _NOT_REPORTED:
+                return True
+            return value is None or (isinstance(value, str) and not value.strip())
+
+        return {name: value for name, value in fields.items() if not absent(name, value)}
+
+    @field_validator("participants", mode="before")
+    @classmethod
+    def _grouped_digits(cls, value: object) -> object:
+        """A count has no decimals, so "1.000" is a thousand."""
+        grouped = isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}([,.\s]\d{3})+", value.strip())
+        return re.sub(r"\D", "", str(value)) if grouped else value
 
     @field_validator("design", "risk_of_bias", mode="before")
     @classmethod

@@ -1,5 +1,6 @@
 """`edgeproof`."""
 
+import io
 import os
 import sys
 
@@ -21,6 +22,8 @@ def main() -> None:
     from edgeproof.client import ApiError
     from edgeproof.core.errors import EdgeproofError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except (ApiError, EdgeproofError) as error:

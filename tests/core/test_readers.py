@@ -56,6 +56,12 @@ def test_bad_rows_are_told_by_line_while_good_ones_load():
         assert cause in one.reason
 
 
+@pytest.mark.parametrize(("cell", "count"), [("1.000", 1000), ('"12,500"', 12500), ("250.0", 250), ("NA", None)])
+def test_counts_as_spreadsheets_write_them(cell, count):
+    (row,), _ = read(f"subject,predicate,object,participants\na,p,b,{cell}\n".encode())
+    assert row.participants == count
+
+
 def test_bad_json_lines_are_kept_with_their_cause():
     lines = [
         b'{"subject":"a","predicate":"p","object":1879,"note":{"a":[1]}}',
