@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests import stacks
 
+# The tests start many short-lived servers, which the JVM's optimising compiler only slows down.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

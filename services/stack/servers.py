@@ -20,7 +20,7 @@ def neo4j_admin(home: Home, *arguments: str, stdin: IO[bytes] | None = None, std
     write_private(listed := folder / "arguments", "\n".join(["org.neo4j.cli.AdminTool", *arguments]))
     try:
         run = subprocess.run(
-            [*_java("-Xmx512m"), f"@{listed}"],
+            [*_java("-Xmx512m", "-XX:TieredStopAtLevel=1"), f"@{listed}"],
             env={"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")},
             stdin=stdin,
             stdout=stdout or subprocess.DEVNULL,
