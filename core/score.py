@@ -26,7 +26,9 @@ class Score:
 def independent(attestations: Iterable[Attestation]) -> list[Attestation]:
     """One voice for each study or source that takes a side, however often it is heard."""
     voices: dict[str, Attestation] = {}
-    ordered = sorted(attestations, key=lambda a: (not a.judge, -abs(a.probability - 0.5), repr(a)))
+    ordered = sorted(
+        attestations, key=lambda a: (not a.judge, a.finding != "between_groups", -abs(a.probability - 0.5), repr(a))
+    )
     for attestation in ordered:
         if attestation.stance == "neutral" or attestation.facts.design == "protocol":
             continue
