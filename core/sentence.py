@@ -13,6 +13,7 @@ _PREPOSITIONS = {"in", "of", "by", "to", "at", "on", "for", "from", "with", "as"
 _IRREGULAR_VERBS = {"wrote", "won", "made", "built", "led", "sold", "bought", "taught"}
 _PRESENT_VERBS = re.compile(
     r"(treat|cause|inhibit|activate|prevent|bind|contain|own|know|use|produce|include|encode|"
+    r"cure|relieve|promote|suppress|stimulate|require|support|manufacture|develop|publish|direct|"
     r"border|orbit|block|target|induce|improve|worsen|employ|make|play|speak|\w*regulate)s"
 )
 
