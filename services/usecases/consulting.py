@@ -41,7 +41,7 @@ def _wait_for_turn(project: Project, limit: RateLimitItem, name: str) -> None:
     try:
         limiter = MovingWindowRateLimiter(RedisStorage("redis://", connection_pool=project.redis.connection_pool))
         while not limiter.hit(limit, project.name, name):
-            time.sleep(max(0.05, limiter.get_window_stats(limit, project.name, name).reset_time - time.time()))
+            time.sleep(0.2)
     except redis.RedisError as error:
         raise UnavailableError(f"Redis cannot be reached: {error}") from error
 

@@ -195,6 +195,8 @@ def test_workers_share_one_rate_limit(outside):
     GraphLedger(second, None).admit("another:a")
     waiting.join(1)
     assert waiting.is_alive()
+    first.redis.delete(*first.redis.keys("*limited*"))
+    waiting.join()
 
 
 def test_webhooks_are_signed_and_retried_in_order(outside):

@@ -57,6 +57,7 @@ def test_killing_every_process_loses_and_doubles_nothing(own, stack, tmp_path):
     assert found == expected
 
 
+@pytest.mark.slow
 def test_another_worker_joins_with_only_the_two_addresses(own, tmp_path):
     shared = own.home.read("plan")["environment"]
     names = ("NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL")
@@ -76,6 +77,7 @@ def test_another_worker_joins_with_only_the_two_addresses(own, tmp_path):
     assert (claim.verdict, list(tmp_path.iterdir())) == ("supported", [])
 
 
+@pytest.mark.slow
 def test_a_backup_restores_the_project_and_a_bad_one_changes_nothing(own, tmp_path):
     own.write(triple("kept", "near", "shore"))
     own.run("backup", backup := tmp_path / "project.dump")
@@ -95,6 +97,7 @@ def test_down_also_ends_what_a_killed_supervisor_left(own):
     assert "Not running" in own.run("status", status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_users_own_servers_are_used_and_left_as_they_were(stack, bare_server, theirs, tmp_path):
     uri, password = bare_server
     redis_url = stack.home.read("plan")["environment"]["REDIS_URL"]
@@ -113,6 +116,7 @@ def test_the_users_own_servers_are_used_and_left_as_they_were(stack, bare_server
     assert (theirs(everything), theirs("SHOW INDEXES YIELD name")) == before
 
 
+@pytest.mark.slow
 def test_a_download_that_fails_says_so_and_leaves_nothing_that_looks_complete(tmp_path):
     with Server(lambda _: Response({"error": "gone"}, 404)) as hub:
         settings = {

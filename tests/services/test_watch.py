@@ -157,6 +157,7 @@ def test_a_stopped_watch_leaves_its_verdicts_and_catches_up_when_started_again(w
     judged(theirs, "Ugo Marsh", "supported")
 
 
+@pytest.mark.slow
 def test_without_sweeps_new_edges_are_found_by_id_and_edits_by_timestamp(watching, theirs):
     watching.run("up", EDGEPROOF_SWEEP_SECONDS="3600")
     born(theirs, "Otto Frey", "Basel", {"changed": 1})
