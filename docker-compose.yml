@@ -9,6 +9,7 @@ x-edgeproof: &edgeproof
       required: false
   environment:
     NEO4J_URI: bolt://neo4j:7687
+    EDGEPROOF_USER_CYPHER: "true"
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set it in .env}
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     EDGEPROOF_API_KEY: ${EDGEPROOF_API_KEY:?set it in .env}

@@ -1,6 +1,8 @@
-"""Edgeproof's public Python interface: `Client`, its errors, and the models in `.models`."""
+"""Edgeproof's public Python interface: these names, and the adapters in `.langchain`."""
 
 from edgeproof.client import models
-from edgeproof.client.http import ApiError, Client
+from edgeproof.client.frames import frame
+from edgeproof.client.http import Client
+from edgeproof.client.transport import ApiError
 
-__all__ = ["ApiError", "Client", "models"]
+__all__ = ["ApiError", "Client", "frame", "models"]

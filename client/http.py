@@ -1,86 +1,34 @@
 """The HTTP client."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import httpx
 
 from edgeproof.client import models
-
-PAGE = 1000
-Paths = Iterable[str | os.PathLike[str]]
-
-
-class ApiError(Exception):
-    """`status` is the HTTP status, or None if the API could not be reached."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
+from edgeproof.client.evaluation import EvaluationCalls
+from edgeproof.client.extraction import ExtractionCalls
+from edgeproof.client.rankings import RankingCalls
+from edgeproof.client.transport import ApiError, File, Paths, checked, given
 
 
-def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+def _layout(mapping: Mapping[str, str] | None, columns: Sequence[str] | None) -> dict[str, Any]:
+    return {
+        "map": [f"{ours}={theirs}" for ours, theirs in (mapping or {}).items()],
+        "columns": ",".join(columns or ()) or None,
+    }
 
 
-class Client:
+class Client(ExtractionCalls, RankingCalls, EvaluationCalls):
     """With no arguments it reads EDGEPROOF_API_URL and EDGEPROOF_API_KEY: see `edgeproof env`."""
-
-    def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 600) -> None:
-        url, key = url or os.environ.get("EDGEPROOF_API_URL"), key or os.environ.get("EDGEPROOF_API_KEY")
-        if not url or not key:
-            raise ApiError("No API address or key. Pass them, or export what `edgeproof env` prints.")
-        self._http = httpx.Client(
-            base_url=f"{url.rstrip('/')}/v1",
-            headers={"Authorization": f"Bearer {key}"},
-            timeout=httpx.Timeout(timeout, connect=10),
-            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost"),
-        )
-
-    def close(self) -> None:
-        self._http.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _send(self, method: str, path: str, **options: Any) -> Any:
-        try:
-            response = self._http.request(method, path, **options)
-        except httpx.TransportError as error:
-            raise ApiError(f"Cannot reach the API at {self._http.base_url}: {error}") from error
-        return _checked(response).json()
-
-    def _get(self, path: str, **parameters: Any) -> Any:
-        return self._send("GET", path, params=_given(parameters))
-
-    def _pages(self, path: str, cursor: str | None, **parameters: Any) -> Iterator[Any]:
-        """Follows `cursor` from page to page, or counts an offset if there is none."""
-        position: dict[str, Any] = {}
-        while True:
-            yield from (page := self._get(path, limit=PAGE, **parameters, **position))
-            if len(page) < PAGE:
-                return
-            position = {"after": page[-1][cursor]} if cursor else {"offset": position.get("offset", 0) + PAGE}
-
-    def _upload(self, path: str, paths: Paths, **parameters: Any) -> models.Job:
-        with ExitStack() as stack:
-            found = [Path(os.path.abspath(one)) for one in paths]
-            files = [("files", (file.as_posix(), stack.enter_context(file.open("rb")))) for file in found]
-            return models.Job(**self._send("POST", path, files=files, params=_given(parameters)))
 
     def status(self) -> models.Status:
         return models.Status(**self._get("/status"))
 
     def add(self, paths: Paths) -> models.Job:
         """Store files as evidence."""
-        return self._upload("/documents/files", paths)
+        return models.Job(**self._upload("/documents/files", paths))
 
     def add_documents(self, rows: Iterable[Mapping[str, Any]]) -> models.Job:
         return models.Job(**self._send("POST", "/documents", json=list(rows)))
@@ -103,8 +51,18 @@ class Client:
         headers = {"Content-Type": "application/yaml"}
         self._send("PATCH", "/schema", content=yaml, params={"name": name}, headers=headers)
 
-    def ingest(self, paths: Paths, *, budget: models.Budget | None = None) -> models.Job:
-        return self._upload("/claims/files", paths, **vars(budget or models.Budget()))
+    def ingest(
+        self,
+        paths: Paths,
+        *,
+        budget: models.Budget | None = None,
+        mapping: Mapping[str, str] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> models.Job:
+        """`mapping` gives your name for each of our columns. `columns` is for a table with no header."""
+        return models.Job(
+            **self._upload("/claims/files", paths, **vars(budget or models.Budget()), **_layout(mapping, columns))
+        )
 
     def check(
         self,
@@ -113,9 +71,12 @@ class Client:
         method: models.Method | None = None,
         budget: models.Budget | None = None,
         store: bool = True,
+        mapping: Mapping[str, str] | None = None,
+        columns: Sequence[str] | None = None,
     ) -> models.Job:
         """Like `ingest`, with `results` for each row. With `store=False` the graph is left alone."""
-        return self._upload("/checks", paths, method=method, store=store, **vars(budget or models.Budget()))
+        options = vars(budget or models.Budget()) | _layout(mapping, columns)
+        return models.Job(**self._upload("/checks/files", paths, method=method, store=store, **options))
 
     def write(
         self,
@@ -128,7 +89,7 @@ class Client:
     ) -> models.Written:
         """Write claims ahead of bulk work, waiting up to `wait` seconds for their verdicts."""
         body = {"rows": list(rows), "wait": wait, "policy": policy, "accept": list(accept)}
-        headers = _given({"Idempotency-Key": idempotency_key})
+        headers = given({"Idempotency-Key": idempotency_key})
         return models.Written(**self._send("POST", "/claims", json=body, headers=headers))
 
     def claims(
@@ -153,11 +114,9 @@ class Client:
         """Let a quarantined claim become an edge."""
         return models.Claim(**self._send("POST", f"/claims/{claim_id}/release"))
 
-    def rank(
-        self, outcome: str | None = None, predicate: str | None = None, *, negated: bool = False
-    ) -> Iterator[models.Claim]:
-        rows = self._pages("/rankings", None, outcome=outcome, predicate=predicate, negated=negated)
-        return (models.Claim(**row) for row in rows)
+    def search(self, text: str, *, verdict: models.Label | None = None, limit: int = 10) -> list[models.Claim]:
+        """The claims whose names best match a text."""
+        return [models.Claim(**row) for row in self._get("/search", text=text, verdict=verdict, limit=limit)]
 
     def query(
         self,
@@ -220,7 +179,7 @@ class Client:
 
     def retry(self, job_id: str | None = None) -> int:
         """Queue failed work again, and say how much there was."""
-        return int(self._send("POST", "/failures/retry", params=_given({"job": job_id})))
+        return int(self._send("POST", "/failures/retry", params=given({"job": job_id})))
 
     def revalidate(self) -> models.Job:
         return models.Job(**self._send("POST", "/validation/repeat"))
@@ -252,10 +211,9 @@ class Client:
         """Verdict changes after event number `after`, or from now on. Reconnects by itself."""
         while True:
             try:
-                with self._http.stream("GET", "/events", params=_given({"after": after})) as response:
+                with self._http.stream("GET", "/events", params=given({"after": after})) as response:
                     if response.is_error and response.status_code != 503:
-                        response.read()
-                        _checked(response)
+                        checked(response)
                     for line in response.iter_lines():
                         if line.startswith("data: "):
                             event = models.Event.model_validate_json(line[6:])
@@ -268,10 +226,34 @@ class Client:
                     raise ApiError(f"Cannot reach the API at {self._http.base_url}: {error}") from error
             time.sleep(1)
 
+    def retract_listed(self, paths: Paths) -> models.Job:
+        """Retract the papers in Retraction Watch's CSV."""
+        return models.Job(**self._upload("/retractions/files", paths))
 
-def _checked(response: httpx.Response) -> httpx.Response:
-    if response.is_error:
-        is_problem = "json" in response.headers.get("content-type", "")
-        detail = response.json().get("detail") if is_problem else f"HTTP {response.status_code}"
-        raise ApiError(str(detail), response.status_code)
-    return response
+    def export(
+        self, file: File, format: Literal["csv", "xlsx", "kgx", "rdf"], *, verdicts: Sequence[models.Label] = ()
+    ) -> None:
+        self._download("/export", file, format=format, verdict=list(verdicts))
+
+    def export_project(self, file: File) -> None:
+        self._download("/archive", file)
+
+    def import_project(self, file: File) -> dict[str, int]:
+        return dict(self._upload("/archive/files", [file]))
+
+    def me(self) -> models.Caller:
+        return models.Caller(**self._get("/me"))
+
+    def keys(self) -> list[models.Key]:
+        return [models.Key(**row) for row in self._get("/keys")]
+
+    def add_key(self, name: str, role: models.Role) -> models.Key:
+        return models.Key(**self._post("/keys", {"name": name, "role": role}))
+
+    def revoke_key(self, key_id: str) -> models.Key:
+        return models.Key(**self._send("DELETE", f"/keys/{key_id}"))
+
+    def metrics(self) -> str:
+        """In Prometheus's text format."""
+        with self._reaching():
+            return checked(self._http.get("/metrics")).text

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from edgeproof.core.claim import Claim
 from edgeproof.core.document import Document
 from edgeproof.core.identity import is_iri, source_name
+from edgeproof.core.retrieval.sentences import split
+from edgeproof.core.retrieval.terms import name_terms
+from edgeproof.core.sentence import entity_name
 from edgeproof.core.study import StudyFacts
 
 # These graphs are extracted from Wikipedia, which therefore cannot confirm them.
@@ -25,6 +28,12 @@ class Statement:
     facts: StudyFacts = StudyFacts()
     document: Document | None = None
     """The stored document that `source` names, if there is one."""
+    extracted: bool = False
+    """A model cut it from `document`. It shows nothing until a judge has read it."""
+    reader: str | None = None
+    """The text-mining system that found it in `source`."""
+    includes: tuple[str, ...] = ()
+    """The studies that it pools."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,23 @@ class Case:
     """Whether rows named the documents. Otherwise a search found them."""
     missing: tuple[str, ...] = ()
     """Named documents that are not stored."""
+    synonyms: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """Other names of the subject, and of the object."""
+
+    def as_named_in(self, *documents: Document) -> Claim:
+        """The claim, with each end under the name that these documents use."""
+        if not any(self.synonyms):
+            return self.claim
+        postings = [split(document).postings for document in documents]
+
+        def used(own: str, others: tuple[str, ...]) -> str:
+            def holders(name: str) -> int:
+                return sum(all(term in held for term in name_terms(entity_name(name))) for held in postings)
+
+            return max((own, *others), key=holders)
+
+        subject, object_ = map(used, (self.claim.subject, self.claim.object), self.synonyms)
+        return replace(self.claim, subject=subject, object=object_)
 
 
 def _site(address: str | None) -> str:

@@ -1,6 +1,7 @@
 """A claim: subject, predicate, object, whether negated, and a comparator if any."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,8 +54,7 @@ class Claim:
             return self.comparator
         return None
 
-    @cached_property
-    def topic(self) -> str:
-        """Shared by claims that differ only in predicate, negation or the control's name."""
-        comparator = normalise(self.active_comparator or "")
-        return digest(self.subject_key, self.object_key, comparator, self.qualifiers)
+    def topic(self, groups: Mapping[str, str]) -> str:
+        """Shared by claims that differ only in predicate, negation, the control's name, or names of one group."""
+        ends = (groups.get(key, key) for key in (self.subject_key, self.object_key))
+        return digest(*ends, normalise(self.active_comparator or ""), self.qualifiers)

@@ -1,16 +1,29 @@
 """Documents and the passages cut from them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
-from edgeproof.core.identity import digest, source_name
+from edgeproof.core.identity import digest, normalise, source_name
 from edgeproof.core.study import StudyFacts
 
 SectionKind = Literal[
     "title", "abstract", "background", "methods", "results", "table", "discussion", "conclusions", "references", "other"
 ]
+PaperFormat = Literal["jats", "html", "pdf", "pubmed", "medline", "ris"]
+"""Best first."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something read about a study, and where."""
+
+    name: str
+    value: bool | int | str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,18 @@ class Document:
     """The path of the file that this document is the whole of."""
     sections: tuple[Section, ...] = ()
     facts: StudyFacts = StudyFacts()
+    declared: StudyFacts | None = None
+    """Once it is appraised, the facts that it came with."""
+    appraisal: tuple[Fact, ...] = ()
+    format: PaperFormat | None = None
+    aliases: tuple[str, ...] = ()
+    """The names of the files that hold the same paper in other formats."""
+    retracted: bool = False
+    """As flagged by its publisher or PubMed."""
+    cites: tuple[str, ...] = ()
+    """The identifiers in its bibliography."""
+    part_of: str | None = None
+    """The study, if its row names one."""
 
     @cached_property
     def content_hash(self) -> str:
@@ -42,7 +67,16 @@ class Document:
     @cached_property
     def key(self) -> str:
         """Names this version of the document."""
-        return digest(self.id, self.content_hash, self.url, self.facts.stated())
+        return digest(
+            self.id,
+            self.content_hash,
+            self.url,
+            self.facts.stated(),
+            *self.identifiers,
+            *self.aliases,
+            self.retracted,
+            self.part_of,
+        )
 
     @property
     def origin(self) -> str:
@@ -54,15 +88,30 @@ class Document:
     @property
     def names(self) -> list[str]:
         """Everything that a row may call this document."""
-        names = [self.id, *self.identifiers, *([self.url] if self.url else [])]
-        if self.file:
-            name = self.file.replace("\\", "/").rpartition("/")[2]
-            names += [name, name.rpartition(".")[0] or name]
+        names = [self.id, *self.identifiers, *([self.url] if self.url else []), *self.file_names, *self.aliases]
         return list(dict.fromkeys(map(source_name, names)))
 
     @property
+    def file_names(self) -> list[str]:
+        name = (self.file or "").replace("\\", "/").rpartition("/")[2]
+        return [name, name.rpartition(".")[0] or name] if name else []
+
+    @property
+    def title_name(self) -> str | None:
+        """What a paper with no identifier is known by. A short title is shared by too many."""
+        words = re.findall(r"\w+", normalise(self.title or ""))
+        return f"title {digest(''.join(words))}" if self.format and len(words) >= 7 else None
+
+    def section_at(self, offset: int) -> Section | None:
+        return next((section for section in self.sections if section.start <= offset < section.end), None)
+
+    @property
     def study(self) -> str:
-        """The unit of independence: a paper, else a web site, else a distinct text."""
+        """The unit of independence: a registered trial, else a paper, else a web site, else a distinct text."""
+        if self.part_of:
+            return source_name(self.part_of)
+        if registration := next((fact for fact in self.appraisal if fact.name == "registration"), None):
+            return str(registration.value)
         if self.identifiers:
             return source_name(self.identifiers[0])
         if self.url and not self.facts.describes_a_study and (host := _host(self.url)):

@@ -13,6 +13,9 @@ from edgeproof.core.errors import InputError, describe
 from edgeproof.core.identity import is_iri
 
 Effect = Literal["increases", "decreases", "has_no_effect_on", "affects"]
+LITERAL_KINDS = {"number", "date", "text"}
+DOMAINS = ("diet", "reviews")
+"""The shipped schemas for extraction."""
 
 
 class Predicate(BaseModel):
@@ -28,6 +31,15 @@ class Predicate(BaseModel):
     maximum: float | None = None
     effect: Effect | None = None
     """Set for predicates that are read as a study's result."""
+    description: str | None = None
+    of_document: bool = False
+    """The subject is the document itself, as when an article praises something."""
+    attributes: dict[str, tuple[str, ...]] = {}
+    """What else to extract, each with the values that it may have."""
+
+    @property
+    def takes_literal(self) -> bool:
+        return bool(self.object_types) and {kind.lower() for kind in self.object_types} <= LITERAL_KINDS
 
     @field_validator("phrase")
     @classmethod
@@ -47,10 +59,21 @@ class Predicate(BaseModel):
         return sorted(slots - {"subject", "object"})
 
 
+class Example(BaseModel):
+    """Shown to the model that extracts."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    text: str
+    triples: list[dict[str, str | bool]]
+
+
 class Schema(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     predicates: dict[str, Predicate] = {}
+    types: tuple[str, ...] = ()
+    examples: tuple[Example, ...] = ()
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -61,6 +84,10 @@ class Schema(BaseModel):
         if predicate in self.predicates:
             return predicate
         return self._names.get(_fold(predicate)) or self._names.get(_fold(local_name(predicate)))
+
+    def own_name(self, predicate: str) -> str | None:
+        """What this schema calls a predicate, which may be given by a built-in alias."""
+        return self._find(predicate) or self._find(builtin()._find(predicate) or "")
 
     def edge_type(self, predicate: str) -> str:
         """The user's schema renames its aliases. The built-in one only reads them."""
@@ -103,9 +130,10 @@ def parse_schema(text: str | bytes, place: str) -> Schema:
 
 
 @cache
+def shipped(name: str) -> Schema:
+    return parse_schema((files("edgeproof.core") / "schemas" / f"{name}.yaml").read_text(encoding="utf-8"), name)
+
+
+@cache
 def builtin() -> Schema:
-    predicates: dict[str, Predicate] = {}
-    for name in ("general.yaml", "biomedical.yaml"):
-        text = (files("edgeproof.core") / "schemas" / name).read_text(encoding="utf-8")
-        predicates |= parse_schema(text, name).predicates
-    return Schema(predicates=predicates)
+    return Schema(predicates=shipped("general").predicates | shipped("biomedical").predicates)

@@ -9,6 +9,8 @@ Design = Literal[
 RiskOfBias = Literal["low", "some_concerns", "high"]
 Direction = Literal["increases", "decreases", "has_no_effect_on"]
 
+HUMAN_DESIGNS = ("meta_analysis", "rct", "observational", "case_report")
+_EFFECT = ("measure", "estimate", "ci_low", "ci_high", "unit")
 _RATIOS = {"rr", "or", "hr", "irr", "pr", "rom", "petoor", "relativerisk"}
 
 
@@ -24,14 +26,21 @@ class StudyFacts:
     ci_low: float | None = None
     ci_high: float | None = None
     i2: float | None = None
+    unit: str | None = None
+    population: str | None = None
+    dose: str | None = None
+    duration: str | None = None
+    blinding: str | None = None
 
     def stated(self) -> dict[str, object]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if value is not None}
 
     def over(self, other: "StudyFacts") -> "StudyFacts":
-        """These facts, with the gaps filled from `other`."""
-        return StudyFacts(**{**other.stated(), **self.stated()})  # type: ignore[arg-type]
+        """These facts, with the gaps filled from `other`. An effect is never pieced together from both."""
+        has_effect = self.estimate is not None or self.ci_low is not None
+        filling = {name: value for name, value in other.stated().items() if not (has_effect and name in _EFFECT)}
+        return StudyFacts(**{**filling, **self.stated()})  # type: ignore[arg-type]
 
     @property
     def describes_a_study(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from edgeproof.core.document import Passage
-from edgeproof.core.study import StudyFacts
+from edgeproof.core.study import Direction, StudyFacts
 
 Stance = Literal["supports", "refutes", "neutral"]
 Label = Literal["supported", "refuted", "conflicting", "unverified"]
@@ -27,6 +27,12 @@ class Attestation:
     finding: Finding | None = None
     control: str | None = None
     judge: str | None = None
+    direction: Direction | None = None
+    """What it found, for a claim of an effect."""
+    readers: tuple[str, ...] = ()
+    """The text-mining systems that found the claim in this source."""
+    includes: tuple[str, ...] = ()
+    """For a meta-analysis, the studies that it is known to pool."""
 
     @property
     def from_row(self) -> bool:

@@ -1,59 +1,70 @@
 """The only place that computes `evidence_score`."""
 
 import hashlib
-import math
 from collections.abc import Sequence
 from importlib.resources import files
 
+import torch
 from safetensors.torch import load
 
-from edgeproof.core.score import Score, independent
+from edgeproof.core.score import Basis, End, Score, independent, sides, without_pooled
 from edgeproof.core.verdict import Attestation, Verdict
-from edgeproof.gnn.features import Evidence, build
-from edgeproof.gnn.network import EvidenceNetwork
+from edgeproof.gnn.features import Evidence, Voice, build
+from edgeproof.gnn.network import EvidenceNetwork, expectation
 
-SOURCE_RELIABILITY = 0.3
-"""How far one source that is not a study goes towards certainty. Stated, not learned."""
+BATCH = 2000
+
+
+def _voice(one: Attestation) -> Voice:
+    sureness = 1.0 if one.facts.direction else min(1.0, max(one.probability, 1 - one.probability) / 0.9)
+    return Voice(one.facts, sureness, one.readers)
+
+
+def evidence_of(verdict: Verdict, ends: tuple[End, ...] = ()) -> tuple[Basis, int, list[Evidence]]:
+    """What to score, how many studies it is, and each way to count it with no study counted twice."""
+    voices = independent(verdict.attestations)
+    basis: Basis = "studies"
+    if not (counted := [a for a in voices if a.facts.describes_a_study]):
+        basis, counted = "sources", [a for a in voices if a.readers or (a.judge and verdict.label != "unverified")]
+    if not counted:
+        return "none", 0, []
+    agreeing, opposing = sides(verdict.label, counted)
+    pooled, against = without_pooled(agreeing), without_pooled(opposing)
+    ways = [pooled]
+    if len(pooled) < len(agreeing):
+        # A meta-analysis may report less than its own trials do.
+        ways.append([one for one in agreeing if not one.includes])
+    studies = sum(max(one.facts.studies or 1, len(one.includes)) for one in (*pooled, *against))
+    return basis, studies, [Evidence(tuple(map(_voice, way)), tuple(map(_voice, against)), ends) for way in ways if way]
 
 
 class Ranker:
-    def __init__(self) -> None:
-        weights = (files("edgeproof.gnn") / "ranker.safetensors").read_bytes()
-        self._network = EvidenceNetwork()
-        self._network.load_state_dict(load(weights))
+    def __init__(self, weights: bytes | None = None) -> None:
+        weights = weights or (files("edgeproof.gnn") / "ranker.safetensors").read_bytes()
+        self.network = EvidenceNetwork()
+        self.network.load_state_dict(load(weights))
         self.version = f"ranker-{hashlib.sha256(weights).hexdigest()[:8]}"
 
-    def score(self, verdicts: Sequence[Verdict]) -> list[Score]:
-        scores: dict[int, Score] = {}
-        bodies: dict[int, Evidence] = {}
-        for at, verdict in enumerate(verdicts):
-            voices = independent(verdict.attestations)
-            if studies := [a for a in voices if a.facts.describes_a_study]:
-                agreeing, opposing = _sides(verdict, studies)
-                bodies[at] = Evidence(tuple(a.facts for a in agreeing), tuple(a.facts for a in opposing))
-            elif sources := [a for a in voices if a.judge and verdict.label != "unverified"]:
-                agreeing, opposing = _sides(verdict, sources)
-                value = _certainty(agreeing) * (1 - _certainty(opposing))
-                scores[at] = Score(round(value, 6), "sources", len(sources), self.version)
-            else:
-                scores[at] = Score(0.0, "none", 0, self.version)
-        if bodies:
-            values = self._network.score(build(list(bodies.values()))).tolist()
-            for (at, body), value in zip(bodies.items(), values, strict=True):
-                count = sum(facts.studies or 1 for facts in body.agreeing + body.opposing)
-                scores[at] = Score(round(value, 6), "studies", count, self.version)
-        return [scores[at] for at in range(len(verdicts))]
+    @property
+    def uses_embeddings(self) -> bool:
+        return bool(self.network.studies.place.any())
 
+    def score(self, verdicts: Sequence[Verdict], ends: Sequence[tuple[End, ...]] = ()) -> list[Score]:
+        pairs = list(zip(verdicts, ends or [()] * len(verdicts), strict=True))
+        return [score for at in range(0, len(pairs), BATCH) for score in self._batch(pairs[at : at + BATCH])]
 
-def _sides(verdict: Verdict, voices: list[Attestation]) -> tuple[list[Attestation], list[Attestation]]:
-    """Those that agree with the verdict, and those that do not."""
-    supporting = [voice for voice in voices if voice.stance == "supports"]
-    refuting = [voice for voice in voices if voice.stance == "refutes"]
-    if refuting and (verdict.label == "refuted" or not supporting):
-        return refuting, supporting
-    return supporting, refuting
-
-
-def _certainty(sources: list[Attestation]) -> float:
-    sureness = sorted(max(source.probability, 1 - source.probability) for source in sources)
-    return 1 - math.prod(1 - SOURCE_RELIABILITY * sure for sure in sureness)
+    @torch.no_grad()
+    def _batch(self, pairs: Sequence[tuple[Verdict, tuple[End, ...]]]) -> list[Score]:
+        found = [evidence_of(*pair) for pair in pairs]
+        best: dict[int, tuple[float, float]] = {}
+        for basis, head in (("studies", self.network.studies), ("sources", self.network.sources)):
+            ways = [(at, way) for at, (kind, _, counted) in enumerate(found) if kind == basis for way in counted]
+            if ways:
+                means, spreads = expectation(head(build([way for _, way in ways])))
+                for (at, _), *scored in zip(ways, means.tolist(), spreads.tolist(), strict=True):
+                    best[at] = max(best.get(at, (0.0, 0.0)), (round(scored[0], 8), round(scored[1], 3)))
+        return [
+            Score(value, basis, studies, self.version, spread)
+            for at, (basis, studies, _) in enumerate(found)
+            for value, spread in [best.get(at, (0.0, 0.0))]
+        ]

@@ -13,6 +13,7 @@ from edgeproof.core.readers.rows import TripleRow
 from edgeproof.core.retrieval.terms import name_terms
 from edgeproof.core.schema import Schema
 from edgeproof.core.sentence import entity_name
+from edgeproof.graph import names as linked
 from edgeproof.graph.database import Database, Row, Runner, Transaction, statement
 from edgeproof.graph.work import Lane
 
@@ -68,6 +69,8 @@ def row_attestation(row: TripleRow) -> Row:
             "source": row.source,
             "source_key": row.source and source_key(row.source),
             "passage": row.passage,
+            "reader": row.reader and row.reader.lower(),
+            "includes": row.includes,
             "documents": sorted(set(row.documents)) if row.documents else None,
             "attributes": json.dumps(row.model_extra, ensure_ascii=False, sort_keys=True) if row.model_extra else None,
             **row.facts.stated(),
@@ -92,7 +95,7 @@ def indexed_terms(name: str) -> str:
     return " ".join(name_terms(entity_name(name))[:30])
 
 
-def _node(first: Stating, relation: str, edge_type: str) -> Row:
+def _node(first: Stating, groups: dict[str, str], relation: str, edge_type: str) -> Row:
     claim = first.claim
     return present(
         {name: getattr(claim, name) for name in Claim.__dataclass_fields__}
@@ -101,7 +104,7 @@ def _node(first: Stating, relation: str, edge_type: str) -> Row:
             "qualifiers": json.dumps(claim.qualifiers) if claim.qualifiers else None,
             "subject_key": claim.subject_key,
             "object_key": claim.object_key,
-            "topic": claim.topic,
+            "topic": claim.topic(groups),
             "relation": relation,
             "edge_type": None if first.watched else edge_type,
             "subject_terms": indexed_terms(claim.subject),
@@ -115,23 +118,28 @@ def _scope(attestation: Row) -> list[str]:
 
 
 def is_evidence(attestation: Row) -> bool:
-    return any(name in attestation for name in ("passage", "design", "participants", "studies", "estimate", "ci_low"))
+    shows = ("passage", "design", "participants", "studies", "estimate", "ci_low", "reader")
+    return any(name in attestation for name in shows) and attestation.get("standing", "own") == "own"
 
 
 def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema, write: Write) -> list[str]:
     """Store what is new, queue the claims that it bears on, and return the ids of all concerned."""
     predicates = {p: (schema.relation(p), schema.edge_type(p)) for p in {one.claim.predicate for one in statings}}
+    known = linked.get(transaction, (key for one in statings for key in (one.claim.subject_key, one.claim.object_key)))
+    groups = {key: name["group"] for key, name in known.items()}
     nodes: dict[str, Row] = {}
     scopes: dict[str, set[str]] = defaultdict(set)
     entities: dict[str, Row] = {}
     for one in statings:
         claim = one.claim
         if claim.id not in nodes:
-            nodes[claim.id] = _node(one, *predicates[claim.predicate])
+            nodes[claim.id] = _node(one, groups, *predicates[claim.predicate])
         scopes[claim.id].update(_scope(one.attestation))
         ends = ((claim.subject_key, claim.subject, claim.subject_id), (claim.object_key, claim.object, claim.object_id))
         for key, name, identifier in () if one.watched or write.gate else ends:
             entity = entities.setdefault(key, {"key": key, "identifier": identifier, "names": []})
+            if key in known:
+                entity["identifiers"] = known[key]["identifiers"] or None
             entity["names"] = sorted({*entity["names"], name})
     # Sorted writes take their locks in one order, which keeps deadlocks rare.
     transaction.write("claims/merge_entities", entities=[entities[key] for key in sorted(entities)])
@@ -156,11 +164,23 @@ def store(transaction: Transaction, statings: Sequence[Stating], schema: Schema,
     if own := [id_ for id_ in sorted(nodes) if "edge_type" in nodes[id_]]:
         transaction.write("claims/create_edges", ids=own, write=mark)
     unchanged = {old["id"] for old in existing} - changed
-    topics = {s.claim.topic for s in statings if is_evidence(s.attestation) and s.claim.id not in unchanged}
+    topics = {
+        nodes[s.claim.id]["topic"] for s in statings if is_evidence(s.attestation) and s.claim.id not in unchanged
+    }
     changed |= set(siblings(transaction, topics, mark))
     requeue(transaction, changed, write.lane, write.job)
     copy_to_edges(transaction, unchanged - changed)
     return sorted(nodes.keys() | changed)
+
+
+def regroup(transaction: Transaction, keys: Sequence[str], job: str | None) -> list[str]:
+    """Move these entities' claims to their new topics. Returns all that gain or lose evidence by it."""
+    nodes = get(transaction, linked.claims_of(transaction, keys))
+    groups = linked.groups(transaction, (node[end] for node in nodes for end in ("subject_key", "object_key")))
+    moved = [{"id": node["id"], "topic": as_claim(node).topic(groups)} for node in nodes]
+    transaction.write("claims/update", claims=moved)
+    requeue(transaction, ids := siblings(transaction, {node["topic"] for node in (*nodes, *moved)}), "bulk", job)
+    return ids
 
 
 def siblings(graph: Runner, topics: Iterable[str], except_written_by: str | None = None) -> list[str]:
@@ -207,7 +227,11 @@ def open_gate(transaction: Transaction, nodes: Sequence[Row]) -> None:
     ids = [node["id"] for node in nodes]
     transaction.write("claims/merge_entities", entities=entities)
     transaction.write("claims/update", claims=[{"id": id_, "gate": None} for id_ in ids])
-    transaction.write("claims/create_edges", ids=ids, write="")
+    create_edges(transaction, ids)
+
+
+def create_edges(transaction: Transaction, ids: Sequence[str]) -> None:
+    transaction.write("claims/create_edges", ids=list(ids), write="")
     copy_to_edges(transaction, ids)
 
 
@@ -234,8 +258,11 @@ def withdraw(transaction: Transaction, attestation_ids: Sequence[str], lane: Lan
     return rest
 
 
-def all_ids(database: Database, predicates: Sequence[str] | None = None) -> Iterator[str]:
-    return (row["id"] for row in database.stream(statement("claims/ids"), {"predicates": predicates}))
+def all_ids(database: Database, predicates: Sequence[str] | None = None, edges_only: bool = False) -> Iterator[str]:
+    return (
+        row["id"]
+        for row in database.stream(statement("claims/ids"), {"predicates": predicates, "edges_only": edges_only})
+    )
 
 
 def set_relation(graph: Runner, predicate: str, relation: str) -> None:

@@ -43,9 +43,9 @@ class Transaction:
 
 class Database:
     def __init__(self, uri: str, username: str, password: str, name: str | None = None) -> None:
-        self.uri, self._name = uri, name
+        self.uri, self.name = uri, name
         try:
-            self._driver = neo4j.GraphDatabase.driver(
+            self.driver = neo4j.GraphDatabase.driver(
                 uri,
                 auth=(username, password),
                 connection_timeout=10,
@@ -60,13 +60,13 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def close(self) -> None:
-        self._driver.close()
+        self.driver.close()
 
     @contextmanager
     def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         try:
-            with self._driver.session(
-                database=self._name, default_access_mode=access, bookmark_manager=self._bookmarks
+            with self.driver.session(
+                database=self.name, default_access_mode=access, bookmark_manager=self._bookmarks
             ) as session:
                 yield session
         except AuthError as error:
@@ -75,7 +75,7 @@ class Database:
             raise UnavailableError(f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}") from error
         except ClientError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
-                raise UnavailableError(f"Neo4j at {self.uri} has no database {self._name}.") from error
+                raise UnavailableError(f"Neo4j at {self.uri} has no database {self.name}.") from error
             raise
 
     def transact(self, work: Callable[[Transaction], T]) -> T:

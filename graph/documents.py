@@ -13,6 +13,7 @@ from edgeproof.core.document import Document
 from edgeproof.core.identity import source_key, source_name
 from edgeproof.core.retrieval.sentences import indexed_passages
 from edgeproof.core.retrieval.terms import name_terms
+from edgeproof.core.versions import combined, same_paper
 from edgeproof.graph.database import Row, Runner, Transaction
 
 _DOCUMENT = TypeAdapter(Document)
@@ -31,25 +32,67 @@ class Source:
 
 def store(transaction: Transaction, documents: Sequence[Document], job: str | None) -> tuple[list[str], list[str]]:
     """Returns the keys of the new documents, and the names of those that they replace."""
-    by_key = {document.key: document for document in {d.origin: d for d in documents}.values()}
     # Two versions of a document, stored at once, would each miss the other.
     transaction.write("project/lock", name="documents")
+    documents, origins = _with_other_formats(transaction, documents)
+    by_key = {document.key: document for document in {d.origin: d for d in documents}.values()}
     nodes = [_node(by_key[key]) for key in sorted(by_key)]
     new = [by_key[row["key"]] for row in transaction.write("documents/store", documents=nodes, job=job)]
-    replaced = transaction.write("documents/supersede", documents=[{"key": d.key, "origin": d.origin} for d in new])
+    newest = [{"key": d.key, "origin": d.origin, "origins": [d.origin, *origins.get(d.key, ())]} for d in new]
+    replaced = transaction.write("documents/supersede", documents=newest)
     named = defaultdict(list)
     for document in new:
-        for name in document.names:
+        for name in (*document.names, *filter(None, [document.title_name])):
             named[name].append(document.key)
     sources = [{"key": source_key(name), "name": name, "documents": keys} for name, keys in sorted(named.items())]
     transaction.write("documents/name", sources=sources)
+    _index(transaction, new)
+    if flagged := {name for document in new if document.retracted for name in document.identifiers}:
+        retract(transaction, flagged, True)
+    return [document.key for document in new], [name for row in replaced for name in row["names"]]
+
+
+def _index(transaction: Transaction, documents: Sequence[Document]) -> None:
     passages = [
         {"document": document.key, "start": start, "end": end, "terms": terms}
-        for document in new
+        for document in documents
         for start, end, terms in indexed_passages(document)
     ]
     transaction.write("documents/index", passages=passages)
-    return [document.key for document in new], [name for row in replaced for name in row["names"]]
+
+
+def index(transaction: Transaction, keys: Sequence[str]) -> None:
+    """Index stored documents afresh."""
+    transaction.write("documents/unindex", keys=list(keys))
+    _index(transaction, load(transaction, keys))
+
+
+def _with_other_formats(graph: Runner, documents: Sequence[Document]) -> tuple[list[Document], dict[str, set[str]]]:
+    """Each paper combined with its other formats, and by key the origins that it takes over."""
+
+    def names(document: Document) -> list[str]:
+        return [*document.identifiers, *filter(None, [document.title_name])] if document.format else []
+
+    known = resolve(graph, {name for document in documents for name in names(document)}, exact=False)
+    stored = load(graph, [d["key"] for source in known.values() for d in source.documents])
+    by_name: dict[str, list[Document]] = defaultdict(list)
+    origins: dict[Document, set[str]] = {}
+    gone: set[Document] = set()
+    for document in stored:
+        for name in names(document):
+            by_name[name].append(document)
+    for document in documents:
+        taken: set[str] = set()
+        for other in dict.fromkeys(other for name in names(document) for other in by_name[name]):
+            if other not in gone and same_paper(document, other):
+                taken |= {document.origin, other.origin, *origins.pop(other, ())}
+                gone.add(other)
+                document = combined(document, other)
+        origins[document] = taken
+        gone.discard(document)
+        for name in names(document):
+            by_name[name].append(document)
+    return list(origins), {document.key: taken for document, taken in origins.items()}
 
 
 def _node(document: Document) -> Row:
@@ -69,16 +112,16 @@ def load(graph: Runner, keys: Sequence[str]) -> list[Document]:
     return [found[key] for key in dict.fromkeys(keys) if key in found]
 
 
-def resolve(graph: Runner, names: Iterable[str]) -> dict[str, Source]:
-    """A name that is some document's id means that one, and not a file that shares the name."""
+def resolve(graph: Runner, names: Iterable[str], exact: bool = True) -> dict[str, Source]:
+    """With `exact`, a name that is some document's id means that one, and not a file that shares the name."""
     if not (keys := {name: source_key(name) for name in names}):
         return {}
     rows = {row["key"]: row for row in graph.read("documents/resolve", keys=list(set(keys.values())))}
     found = {}
     for name, key in keys.items():
         if row := rows.get(key):
-            exact = [d for d in row["documents"] if source_name(d["id"]) == source_name(name)]
-            found[name] = Source(row["retracted"], exact or row["documents"])
+            own = [d for d in row["documents"] if exact and source_name(d["id"]) == source_name(name)]
+            found[name] = Source(row["retracted"], own or row["documents"])
     return found
 
 

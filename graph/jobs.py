@@ -52,7 +52,7 @@ def batches(graph: Runner, job_id: str) -> list[Row]:
 
 
 def batch_lists(graph: Runner, batch_id: str) -> Row:
-    """A batch's `claim_ids`, `document_keys` and `replaced` names."""
+    """A batch's `claim_ids`, new `document_keys`, all `document_names`, and `replaced` names."""
     return {name: found or [] for name, found in graph.read("jobs/batch_lists", id=batch_id)[0]["batch"].items()}
 
 

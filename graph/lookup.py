@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from edgeproof.core.retrieval.terms import name_terms
 from edgeproof.graph.claims import ALL_DOCUMENTS, indexed_terms
 from edgeproof.graph.database import Database, Row, Runner, statement
 
@@ -25,6 +26,19 @@ def claims_naming(database: Database, source_keys: Iterable[str]) -> set[str]:
     return {row["id"] for row in _any_of(database, "scope_terms", source_keys)}
 
 
+def claims_named(database: Database, names: Iterable[str]) -> set[str]:
+    """Claims whose subject or object has the words of one of these names, and no others."""
+    wanted = {frozenset(indexed_terms(name).split()) for name in names}
+    rarest = {max(sorted(terms), key=len) for terms in wanted if terms}
+    ends = ("subject", "object")
+    return {
+        r["id"]
+        for end in ends
+        for r in _any_of(database, f"{end}_terms", rarest)
+        if frozenset(r[end].split()) in wanted
+    }
+
+
 def topics_citing(graph: Runner, source_keys: Iterable[str]) -> list[str]:
     return [row["topic"] for row in graph.read("claims/citing", sources=list(source_keys))]
 
@@ -35,23 +49,36 @@ def stated_by(graph: Runner, source_keys: Iterable[str]) -> list[str]:
 
 
 def claims_on_outcome(graph: Runner, outcome: str) -> list[str]:
-    """Claims with this object, or if there is none, with narrower ones: "fasting glucose"."""
+    """Claims with this object, or with a narrower one: for "glucose", "fasting glucose"."""
     terms = indexed_terms(outcome).split()
     if not terms:
         return []
     rows = graph.read("claims/search", query=" ".join(f"+object_terms:{term}" for term in terms))
-    return [row["id"] for row in [r for r in rows if set(r["object"].split()) == set(terms)] or rows]
+    return [row["id"] for row in rows]
 
 
-def ranked(
-    graph: Runner, ids: list[str] | None, relation: str | None, negated: bool, offset: int, limit: int
-) -> list[Row]:
-    rows = graph.read("claims/rank", ids=ids, relation=relation, negated=negated, offset=offset, limit=limit)
+def ranked(graph: Runner, relation: str | None, negated: bool, offset: int, limit: int) -> list[Row]:
+    rows = graph.read("claims/rank", relation=relation, negated=negated, offset=offset, limit=limit)
     return [row["claim"] for row in rows]
 
 
 def page(graph: Runner, filters: dict[str, str | None], after: str, limit: int) -> list[Row]:
     return [row["claim"] for row in graph.read("claims/page", after=after, limit=limit, **filters)]
+
+
+def matching(graph: Runner, text: str, limit: int) -> list[str]:
+    """Claims whose names have words of a text, those with the most first."""
+    words = " ".join(name_terms(text)[:100])
+    query = f"subject_terms:({words}) object_terms:({words})"
+    return [row["id"] for row in graph.read("claims/best", query=query, limit=limit)] if words else []
+
+
+def outcomes(graph: Runner, limit: int) -> list[str]:
+    return [row["outcome"] for row in graph.read("claims/outcomes", limit=limit)]
+
+
+def doubtful(graph: Runner, limit: int) -> list[Row]:
+    return graph.read("claims/doubtful", limit=limit)
 
 
 def attestations(graph: Runner, claim_id: str) -> list[Row]:
@@ -68,3 +95,11 @@ def count(graph: Runner) -> int:
 
 def count_by_verdict(graph: Runner) -> dict[str, int]:
     return {row["verdict"]: row["claims"] for row in graph.read("claims/counts")}
+
+
+def with_attestations(graph: Runner, ids: list[str]) -> list[Row]:
+    return graph.read("claims/exported", ids=ids)
+
+
+def ids_starting(graph: Runner, start: str) -> list[str]:
+    return [row["id"] for row in graph.read("claims/starting", start=start)]

@@ -38,3 +38,9 @@ def acquire(database: Database, name: str, holder: str, seconds: float) -> bool:
         )
 
     return database.transact(attempt)
+
+
+def under(graph: Runner, prefix: str) -> dict[str, Any]:
+    """The values whose names start with `prefix`, by the rest of the name, in order."""
+    rows = graph.read("project/under", prefix=prefix)
+    return {row["name"].removeprefix(prefix): json.loads(row["value"]) for row in rows}

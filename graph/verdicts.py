@@ -55,7 +55,7 @@ def described(verdict: Verdict) -> Row:
     }
 
 
-def _properties(verdict: Verdict, score: Score) -> Row:
+def properties(verdict: Verdict, score: Score) -> Row:
     shown = strongest(verdict)
     return described(verdict) | {
         "evidence_passages": [a.passage.text for a in shown if a.passage],
@@ -63,6 +63,7 @@ def _properties(verdict: Verdict, score: Score) -> Row:
         "evidence_stances": [a.stance for a in shown],
         "evidence_studies": score.studies,
         "evidence_score": score.value,
+        "evidence_uncertainty": score.uncertainty,
         "evidence_grade": score.grade,
         "evidence_basis": score.basis,
         "evidence_model": score.model,
@@ -100,27 +101,27 @@ def publish(transaction: Transaction, token: str, outcomes: Sequence[Outcome]) -
         if not (node := current.get(id_)):
             moves.append(work.Move(id_, None, {"record": dump(verdict), "drafts": None, "error": None}))
             continue
-        properties = _properties(verdict, outcome.score)
+        shown_now = properties(verdict, outcome.score)
         untimed = tuple(replace(j, usage=Usage()) for j in verdict.judgements)
-        content = digest(dump(replace(verdict, judgements=untimed, documents=())), properties)
+        content = digest(dump(replace(verdict, judgements=untimed, documents=())), shown_now)
         fields: Row = {"verdict_state": "done", "judged_scope": outcome.scope, "drafts": None, "error": None}
         if content != node.get("content"):
             verdict_id = f"{id_}/{now:%Y%m%dT%H%M%S.%f}"
-            fields |= properties | {"content": content, "verdict_at": now, "verdict_id": verdict_id}
+            fields |= shown_now | {"content": content, "verdict_at": now, "verdict_id": verdict_id}
             about = {name: node.get(name) for name in ("subject", "predicate", "object", "revision", "job")}
             history.append(
-                properties
+                shown_now
                 | about
                 | {"id": verdict_id, "claim_id": id_, "previous": node.get("verdict"), "record": dump(verdict)}
             )
             found.append(
                 {"id": id_, "found": [_found(id_, n, a) for n, a in enumerate(verdict.attestations) if a.judge]}
             )
-        if node.get("gate") in ("quarantine", "reject"):
+        if node.get("gate") in ("quarantine", "reject", *(("quarantined",) if verdict.method == "review" else ())):
             if verdict.label in node["accept"]:
                 passed.append(node)
             else:
-                fields["gate"] = "quarantined" if node["gate"] == "quarantine" else "rejected"
+                fields["gate"] = "rejected" if node["gate"] == "reject" else "quarantined"
         shown.append(node | fields)
         moves.append(work.Move(id_, None if node.get("edge_type") else "copy", fields))
     work.move(transaction, moves)
@@ -135,6 +136,12 @@ def publish(transaction: Transaction, token: str, outcomes: Sequence[Outcome]) -
             entry["event"] = number
     if history:
         transaction.write("verdicts/append", verdicts=history)
+
+
+def current(graph: Runner, nodes: Sequence[Row]) -> dict[str, Verdict]:
+    """By claim. One that has no verdict yet is left out."""
+    ids = [node["verdict_id"] for node in nodes if node.get("verdict_id")]
+    return {row["id"]: parse(row["record"]) for row in graph.read("verdicts/get", ids=ids)} if ids else {}
 
 
 def history(graph: Runner, claim_id: str) -> list[Row]:

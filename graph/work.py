@@ -10,9 +10,9 @@ from typing import Literal
 
 from edgeproof.graph.database import Database, Row, Runner, Transaction
 
-Lane = Literal["live", "bulk", "load", "consult", "copy", "waiting", "paused", "failed"]
+Lane = Literal["live", "bulk", "load", "consult", "copy", "task", "waiting", "paused", "failed"]
 MODEL_LANES: tuple[Lane, ...] = ("live", "bulk")
-IO_LANES: tuple[Lane, ...] = ("copy", "load", "consult")
+IO_LANES: tuple[Lane, ...] = ("copy", "load", "consult", "task")
 
 
 @dataclass(frozen=True)

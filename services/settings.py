@@ -1,5 +1,9 @@
-"""Every setting. Each is read from the environment, as EDGEPROOF_ and its name in capitals."""
+"""Every setting. Each is read from the environment, as EDGEPROOF_ and its name in capitals, or else from a file."""
 
+import json
+import os
+import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +16,8 @@ from edgeproof.core.errors import InputError
 
 Names = Annotated[list[str], NoDecode]
 Pairs = Annotated[dict[str, str], NoDecode]
+LOCAL_MODEL = "ollama:edgeproof-smollm2-1.7b"
+"""What the local stack extracts with when no chat model is set."""
 UNPREFIXED = ("neo4j_uri", "neo4j_username", "neo4j_password", "neo4j_database", "redis_url")
 
 
@@ -34,6 +40,11 @@ class Settings(BaseSettings):
     neo4j_heap: str = Field("1g", pattern=r"^\d+[mg]$")
     neo4j_page_cache: str = Field("512m", pattern=r"^\d+[mg]$")
 
+    gds: bool = False
+    user_cypher: bool = False
+    requests_per_minute: int = Field(30_000, gt=0)
+    largest_upload_mb: int = Field(4096, gt=0)
+
     method: Method = "cascade"
     device: str = "auto"
     own_sources: Names = []
@@ -44,6 +55,7 @@ class Settings(BaseSettings):
     llm_requests_per_minute: int | None = Field(None, gt=0)
     llm_concurrency: int = Field(4, gt=0)
     llm_prices: dict[str, tuple[float, float]] = {}
+    local_llm_url: str | None = None
     escalate_below: float = Field(0.8, ge=0.5, le=1)
     consensus_of: Literal["direct", "guided", "guided_few_shot", "rag"] = "rag"
     tie_breaker: str | None = None
@@ -108,7 +120,34 @@ class Settings(BaseSettings):
         return None
 
 
+def _as_variable(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        return json.dumps(value) if name == "llm_prices" else ",".join(f"{key}={item}" for key, item in value.items())
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _read_file() -> None:
+    """What the file sets goes into the environment, from which the processes that we start inherit it."""
+    home = Path(os.environ.get("EDGEPROOF_HOME") or user_data_path("edgeproof")).expanduser()
+    named = os.environ.get("EDGEPROOF_SETTINGS")
+    if not (file := Path(named or home / "edgeproof.toml")).exists() and not named:
+        return
+    try:
+        found = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Bad settings: {file}: {error}") from None
+    for name, value in found.items():
+        if name not in Settings.model_fields:
+            near = get_close_matches(name.lower().removeprefix("edgeproof_"), Settings.model_fields, 1)
+            raise InputError(
+                f"Bad settings: {file}: there is no setting {name}.{''.join(f' Is it {n}?' for n in near)}"
+            )
+        if not os.environ.get(variable(name)):
+            os.environ[variable(name)] = _as_variable(name, value)
+
+
 def load_settings() -> Settings:
+    _read_file()
     try:
         return Settings()
     except ValidationError as error:

@@ -92,7 +92,7 @@ def ask_guided(gateway: Gateway, model: str, sentence: str, predicate: Predicate
     messages: list[Message] = [("system", _GUIDED)]
     for statement, verdict, reason in _EXAMPLES if examples else ():
         messages += [_data(statement=statement), ("ai", json.dumps({"verdict": verdict, "reason": reason}))]
-    constraints = predicate.model_dump(exclude_defaults=True, exclude={"phrase", "aliases", "effect"})
+    constraints = predicate.model_dump(exclude_defaults=True, exclude={"phrase", "aliases", "effect", "attributes"})
     messages.append(_data(statement=sentence, **({"constraints": constraints} if constraints else {})))
     return _vote(gateway, model, messages, _shape(verdict=_VERDICT, reason=_REASON))
 

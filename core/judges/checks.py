@@ -14,13 +14,15 @@ _LITERAL = re.compile(rf"(?i)(?:[-+\d.,/ ]|{_MONTH})+(?: ?[a-z%/]{{1,4}})?")
 
 def _wrong_type(name: str, given: str | None, allowed: tuple[str, ...]) -> bool:
     kinds = {kind.lower() for kind in allowed}
+    if "text" in kinds:
+        return False
     if "number" in kinds and _FIGURE.match(name.lstrip("+-")):
         return False
     if "date" in kinds and re.search(r"\d", name):
         return False
     if kinds and kinds <= {"number", "date"}:
         return True
-    return bool(kinds and given and given.lower() not in kinds)
+    return bool(kinds and given and given.lower().replace("_", " ") not in {k.replace("_", " ") for k in kinds})
 
 
 def violation(claim: Claim, predicate: Predicate) -> str | None:

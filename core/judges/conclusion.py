@@ -5,6 +5,7 @@ from dataclasses import replace
 from edgeproof.core.case import Case
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.local import CHECKS, Findings
+from edgeproof.core.judges.statements import with_provenance
 from edgeproof.core.score import deciding
 from edgeproof.core.verdict import Attestation, Label, Stance, Verdict
 
@@ -50,7 +51,7 @@ def verdict(case: Case, label: Label, probability: float, reason: str, method: s
         reason += f" Not stored: {', '.join(case.missing[:5])}."
     leading = {"refuted": "refutes", "supported": "supports"}.get(label)
     ordered = sorted(
-        attestations,
+        with_provenance(case, attestations),
         key=lambda a: (
             not a.judge,
             a.stance == "neutral",
@@ -64,7 +65,7 @@ def verdict(case: Case, label: Label, probability: float, reason: str, method: s
 
 
 def nothing_found(case: Case) -> str:
-    if any(statement.facts.describes_a_study for statement in case.statements):
+    if any(s.facts.describes_a_study and not s.extracted for s in case.statements):
         return "Its rows describe a study, but give no passage or interval that shows the result."
     return "No document addresses it."
 
@@ -101,3 +102,11 @@ def negated(found: Verdict) -> Verdict:
     label = _OPPOSITE_LABEL.get(found.label, found.label)
     probability = round(1 - found.probability, 4)
     return replace(found, label=label, probability=probability, attestations=attestations, judgements=judgements)
+
+
+def reviewed(found: Verdict, label: Label, who: str, note: str) -> Verdict:
+    """A person's decision on the claim as stated. It outranks every judge, whose passages stay."""
+    probability = {"supported": 1.0, "refuted": 0.0}.get(label, 0.5)
+    return replace(
+        found, label=label, probability=probability, reason=f"Reviewed by {who}. {note}".strip(), method="review"
+    )

@@ -2,20 +2,23 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from edgeproof.core.appraisal.effects import read_effect
 from edgeproof.core.case import Case
 from edgeproof.core.document import Document
 from edgeproof.core.judges.checks import violation
 from edgeproof.core.judges.facts import read_fact
 from edgeproof.core.judges.statements import as_stated, asserted, row_documents, row_passage
+from edgeproof.core.judges.trials.report import report
 from edgeproof.core.judges.trials.result import Comparison, read_result
 from edgeproof.core.judges.weights import logit, sigmoid
 from edgeproof.core.models.entailment import NAME, Entailment
+from edgeproof.core.retrieval.terms import name_terms
 from edgeproof.core.schema import Effect, Schema
 from edgeproof.core.score import deciding
-from edgeproof.core.sentence import entity_name
+from edgeproof.core.sentence import affirmed, entity_name
 from edgeproof.core.study import Direction, StudyFacts
 from edgeproof.core.verdict import Attestation, Finding, Judgement, Stance, Usage
 
@@ -33,11 +36,17 @@ def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Finding
     quoted = {d: s for d, s in row_documents(case).items() if not (predicate.effect and s.facts.direction)}
     if predicate.effect:
         found = list(_from_numbers(case, predicate.effect))
-        for document in (*quoted, *case.documents):
-            strict = not case.named and document not in quoted
-            found += _from_report(case, predicate.effect, document, entailment, strict)
+        for document in case.documents:
+            found += _from_report(case, predicate.effect, document, entailment, not case.named)
+        # The whole report outranks a sentence that a model cut from it.
+        settled = {a.study for a in found if a.stance != "neutral" or a.finding == "subgroup"}
+        for document, statement in quoted.items():
+            if not (statement.extracted and (statement.study in settled or _is_control(case, statement.document))):
+                found += _from_report(case, predicate.effect, document, entailment, False)
         voices = deciding(found) or [a for a in found if a.finding != "subgroup"]
         probability = sigmoid(sum(logit(a.probability) for a in voices) / math.sqrt(len(voices) or 1))
+    elif predicate.of_document:
+        found, probability = _from_opinions(case, quoted, schema, entailment)
     else:
         found, probability = _from_facts(case, (*quoted, *case.documents), schema, entailment)
     found = as_stated(found, quoted)
@@ -63,7 +72,7 @@ def _chance(effect: Effect, chances: dict[Direction, float]) -> float:
 def _from_numbers(case: Case, effect: Effect) -> Iterator[Attestation]:
     for statement in case.statements:
         facts = statement.facts
-        if facts.direction is None:
+        if facts.direction is None or statement.extracted:
             continue
         # An interval that spans "no effect" shows little, unless it is narrow.
         sure = 0.95 if facts.direction != "has_no_effect_on" else 0.85 if _is_narrow(facts) else 0.65
@@ -73,7 +82,16 @@ def _from_numbers(case: Case, effect: Effect) -> Iterator[Attestation]:
         stance: Stance = "supports" if chance > 0.5 else "refutes"
         control = statement.claim.comparator
         yield Attestation(
-            statement.source, statement.study, stance, chance, passage, facts, "between_groups", control, NUMBERS
+            statement.source,
+            statement.study,
+            stance,
+            chance,
+            passage,
+            facts,
+            "between_groups",
+            control,
+            NUMBERS,
+            facts.direction,
         )
 
 
@@ -96,7 +114,7 @@ def _design_of(finding: Finding, facts: StudyFacts) -> StudyFacts:
 def _from_report(
     case: Case, effect: Effect, document: Document, entailment: Entailment, strict: bool
 ) -> Iterator[Attestation]:
-    claim = case.claim
+    claim = case.as_named_in(document)
     comparator = claim.active_comparator and entity_name(claim.active_comparator)
     comparison = Comparison(entity_name(claim.subject), entity_name(claim.object), comparator)
     if document.facts.design == "protocol":
@@ -112,8 +130,21 @@ def _from_report(
     elif chance < 0.3 and max(result.probabilities.values()) > 0.55:
         stance = "refutes"
     facts = _design_of(finding, document.facts)
+    direction = max(result.probabilities, key=lambda direction: result.probabilities[direction])
+    if stance != "neutral" and finding != "association":
+        measured = (read_effect(c, document, comparison.intervention, result.control, direction) for c in result.others)
+        facts = facts.over(max(filter(None, measured), key=lambda e: e.ci_low is not None, default=StudyFacts()))
     attestation = Attestation(
-        document.id, document.study, stance, chance, result.candidate.passage, facts, finding, result.control, NAME
+        document.id,
+        document.study,
+        stance,
+        chance,
+        result.candidate.passage,
+        facts,
+        finding,
+        result.control,
+        NAME,
+        direction,
     )
     yield attestation
     if result.subgroup:
@@ -124,7 +155,7 @@ def _from_report(
 def _from_facts(
     case: Case, documents: tuple[Document, ...], schema: Schema, entailment: Entailment
 ) -> tuple[list[Attestation], float]:
-    if not (reading := read_fact(case.claim, documents, schema, entailment)):
+    if not (reading := read_fact(case.as_named_in(*documents), documents, schema, entailment)):
         return [], 0.5
     found = []
     for one in reading.readings:
@@ -134,3 +165,22 @@ def _from_facts(
             Attestation(document.id, document.study, one.stance, chance, one.window.passage, document.facts, judge=NAME)
         )
     return found, reading.probability
+
+
+def _is_control(case: Case, document: Document | None) -> bool:
+    """A trial says what its intervention does against the control, not what the control does."""
+    control = report(document).control if document else None
+    return bool(control) and set(name_terms(case.claim.subject)) <= set(name_terms(control or ""))
+
+
+def _from_opinions(
+    case: Case, quoted: Iterable[Document], schema: Schema, entailment: Entailment
+) -> tuple[list[Attestation], float]:
+    """An article does not name itself, so what it praises is read as its writer's opinion."""
+    sentence, found = affirmed(replace(case.claim, subject="The writer"), schema), []
+    for document in quoted:
+        (read,) = entailment.infer([(document.text, sentence)])
+        stance: Stance = "supports" if read.entailment > 0.5 else "refutes" if read.contradiction > 0.9 else "neutral"
+        passage, chance = document.passage(0, len(document.text)), read.entailment + read.neutral / 2
+        found.append(Attestation(document.id, document.study, stance, chance, passage, judge=NAME))
+    return found, max((one.probability for one in found), default=0.5)

@@ -1,19 +1,21 @@
 """What rows say for themselves: their passages, and the studies that they describe."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from edgeproof.core.case import Case, Statement
 from edgeproof.core.document import Document, Passage
+from edgeproof.core.identity import source_name
 from edgeproof.core.schema import Schema
 from edgeproof.core.verdict import Attestation, Stance
 
 
 def asserted(case: Case, schema: Schema) -> Iterator[Attestation]:
-    """Studies that rows describe. They count for the score, and having no judge, for no verdict."""
+    """Studies that rows describe, and what text miners read. They count for the score, and for no verdict."""
     relation = schema.relation(case.claim.predicate)
     for statement in case.statements:
-        if not statement.facts.describes_a_study:
+        if statement.extracted or not (statement.facts.describes_a_study or statement.reader):
             continue
         stated, negated = schema.relation(statement.claim.predicate), statement.claim.negated
         stance: Stance
@@ -56,3 +58,27 @@ def as_stated(found: Iterable[Attestation], quoted: dict[Document, Statement]) -
             )
         result.append(attestation)
     return result
+
+
+def with_provenance(case: Case, found: Iterable[Attestation]) -> tuple[Attestation, ...]:
+    """Add to each attestation who read its source, and which studies it pools.
+
+    A meta-analysis is taken to pool the studies of this claim that it cites.
+    """
+    readers: dict[str, set[str]] = defaultdict(set)
+    includes: dict[str, set[str]] = defaultdict(set)
+    for statement in case.statements:
+        readers[statement.study].update(filter(None, [statement.reader]))
+        includes[statement.study].update(statement.includes)
+    studies = {source_name(statement.source): statement.study for statement in case.statements}
+    documents = [*case.documents, *(statement.document for statement in case.statements if statement.document)]
+    for document in documents:
+        studies |= dict.fromkeys(document.names, document.study)
+        if document.facts.design == "meta_analysis":
+            includes[document.study].update(document.cites)
+
+    def completed(one: Attestation) -> Attestation:
+        pooled = {studies[name] for name in map(source_name, includes[one.study]) if name in studies} - {one.study}
+        return replace(one, readers=tuple(sorted(readers[one.study])), includes=tuple(sorted(pooled)))
+
+    return tuple(map(completed, found))

@@ -9,19 +9,26 @@ from typing import Any, Protocol, TypeVar
 
 from edgeproof.core.errors import EdgeproofError
 from edgeproof.core.identity import digest
-from edgeproof.core.llm.reply import MalformedReplyError
+from edgeproof.core.llm.reply import CutShortError, MalformedReplyError
 from edgeproof.core.verdict import Usage
 
 T = TypeVar("T")
 Message = tuple[str, str]
+Shape = dict[str, Any] | None
+"""A reply's JSON Schema."""
 PROMPTS_PER_QUESTION = 3
 TRIES_PER_PROMPT = 4
 LONGEST_WAIT = 60.0
-_CUT_SHORT = {"length", "max_tokens", "content_filter", "refusal"}
+_TOO_LONG = {"length", "max_tokens"}
+_CUT_SHORT = {*_TOO_LONG, "content_filter", "refusal"}
 
 
 class ModelFailedError(EdgeproofError):
     """A model gave no usable answer in the tries allowed. This is not a vote."""
+
+
+class NoUsableReplyError(ModelFailedError):
+    """The model answered, but never as asked."""
 
 
 class BudgetSpentError(EdgeproofError):
@@ -44,11 +51,14 @@ class Ledger(Protocol):
 @dataclass(frozen=True)
 class Connection:
     base_urls: Mapping[str, str] = field(default_factory=dict)
-    """By provider. The empty name stands for all."""
+    """By model or provider. The empty name stands for all."""
     timeout: float = 120.0
     max_tokens: int = 1024
     prices: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """For a million input and output tokens, by model."""
+
+    def base_url(self, model: str) -> str | None:
+        return self.base_urls.get(model) or self.base_urls.get(model.partition(":")[0]) or self.base_urls.get("")
 
 
 @lru_cache(maxsize=32)
@@ -79,17 +89,30 @@ def _wait_before_retry(error: Exception, tries: int) -> float | None:
     return min(wait, LONGEST_WAIT) if passing else None
 
 
+def _failure(model: str, error: Exception) -> ModelFailedError:
+    refused = getattr(error, "status_code", None) in (401, 403)  # A refusal of the key may quote the key.
+    cause = "the provider refused the API key" if refused else str(error)[:300]
+    return ModelFailedError(f"{model} failed: {type(error).__name__}: {cause}")
+
+
 class Gateway:
     def __init__(self, connection: Connection, ledger: Ledger) -> None:
         self._connection, self._ledger = connection, ledger
 
     def ask(
-        self, model: str, messages: list[Message], shape: dict[str, Any], parse: Callable[[str], T]
+        self, model: str, messages: list[Message], shape: Shape, parse: Callable[[str], T], divisible: bool = False
     ) -> tuple[T, Usage]:
-        """`shape` is the reply's JSON Schema. A reply that `parse` refuses is asked for again."""
-        key = digest(model, self._base_url(model), messages, shape)
+        """A reply that `parse` refuses is asked for again.
+
+        If the question is `divisible`, a reply that is cut off raises CutShortError at once.
+        """
+        key = digest(
+            model, None if model in self._connection.base_urls else self._connection.base_url(model), messages, shape
+        )
         if (known := self._ledger.recall(key)) is not None:
             self._ledger.charge(usage := Usage(cached_calls=1))
+            if not known:
+                raise CutShortError("it was cut off before")
             return parse(known), usage
         usage, conversation = Usage(), messages
         for _ in range(PROMPTS_PER_QUESTION):
@@ -97,37 +120,35 @@ class Gateway:
             usage += spent
             try:
                 if stopped in _CUT_SHORT or not text.strip():
-                    raise MalformedReplyError(f"it was empty or cut short (stopped for: {stopped})")
+                    kind = CutShortError if stopped in _TOO_LONG else MalformedReplyError
+                    raise kind(f"it was empty or cut short (stopped for: {stopped})")
                 answer = parse(text)
             except MalformedReplyError as error:
+                if divisible and isinstance(error, CutShortError):
+                    self._ledger.remember(key, "")  # So that it is not paid for again.
+                    raise
                 fault = str(error)
-                again = f"That reply cannot be used: {fault}. Send only the JSON object, briefly."
+                wanted = "JSON object" if shape else "answer"
+                again = f"That reply cannot be used: {fault}. Send only the {wanted}, briefly."
                 conversation = [*conversation, ("ai", text[:500].strip() or "(nothing)"), ("human", again)]
                 continue
             self._ledger.remember(key, text)
             return answer, usage
-        raise ModelFailedError(f"{model} gave no usable reply in {PROMPTS_PER_QUESTION} tries: {fault}.")
+        raise NoUsableReplyError(f"{model} gave no usable reply in {PROMPTS_PER_QUESTION} tries: {fault}.")
 
-    def _base_url(self, model: str) -> str | None:
-        urls = self._connection.base_urls
-        return urls.get(model.partition(":")[0]) or urls.get("")
-
-    def _call(self, model: str, messages: list[Message], shape: dict[str, Any]) -> tuple[str, str, Usage]:
+    def _call(self, model: str, messages: list[Message], shape: Shape) -> tuple[str, str, Usage]:
         settings, tries = self._connection, 0
         while True:
             self._ledger.admit(model)
             started, tries = time.perf_counter(), tries + 1
             try:
-                chat = _chat_model(model, self._base_url(model), settings.timeout, settings.max_tokens)
-                reply = chat.invoke(messages, **({"format": shape} if model.startswith("ollama:") else {}))
+                chat = _chat_model(model, self._connection.base_url(model), settings.timeout, settings.max_tokens)
+                reply = chat.invoke(messages, **({"format": shape} if shape and model.startswith("ollama:") else {}))
                 break
             except Exception as error:  # Each provider's client has exceptions of its own.
                 wait = _wait_before_retry(error, tries)
                 if wait is None or tries == TRIES_PER_PROMPT:
-                    # A refusal of the key may quote the key.
-                    refused = getattr(error, "status_code", None) in (401, 403)
-                    cause = "the provider refused the API key" if refused else str(error)[:300]
-                    raise ModelFailedError(f"{model} failed: {type(error).__name__}: {cause}") from error
+                    raise _failure(model, error) from error
                 time.sleep(wait)
         counts, about = reply.usage_metadata or {}, reply.response_metadata
         tokens_in, tokens_out = counts.get("input_tokens", 0), counts.get("output_tokens", 0)
@@ -137,3 +158,12 @@ class Gateway:
         self._ledger.charge(usage)
         stopped = about.get("finish_reason") or about.get("stop_reason") or about.get("done_reason")
         return str(reply.text), str(stopped), usage
+
+
+def check_model(connection: Connection, model: str) -> str:
+    """One short call, which is neither cached nor counted."""
+    try:
+        _chat_model(model, connection.base_url(model), connection.timeout, connection.max_tokens).invoke("Say yes.")
+    except Exception as error:  # Each provider's client has exceptions of its own.
+        raise _failure(model, error) from error
+    return "answers"

@@ -9,6 +9,10 @@ class MalformedReplyError(ValueError):
     """The message says what is wrong, in words that the model can act on."""
 
 
+class CutShortError(MalformedReplyError):
+    """The reply stops before its end."""
+
+
 def without_reasoning(text: str) -> str:
     text = re.split(r"(?i)</(?:think|thinking|reasoning)>", text)[-1]
     return re.split(r"(?i)<(?:think|thinking|reasoning)>", text)[0].strip()

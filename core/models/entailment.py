@@ -1,7 +1,8 @@
 """The entailment model: does a passage entail a sentence, or contradict it?"""
 
+import copy
 import threading
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from typing import NamedTuple, Protocol
 
 from cachetools import LRUCache
@@ -31,17 +32,27 @@ class Entailment:
         self._encoder = encoder
         self._memory = LRUCache(50_000) if memory is None else memory
         self._lock = threading.Lock()
+        self._interrupt: Callable[[], None] | None = None
+
+    def interruptible(self, interrupt: Callable[[], None]) -> "Entailment":
+        """`interrupt` is called after each new pair, and may raise. What was read by then is remembered."""
+        view = copy.copy(self)
+        view._interrupt = interrupt if isinstance(self._encoder, CrossEncoder) else None  # A GPU wants batches.
+        return view
 
     def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         """Each pair is a premise and a hypothesis."""
         keys = {pair: digest(*pair) for pair in pairs}
         with self._lock:
             known = {pair: self._memory[key] for pair, key in keys.items() if key in self._memory}
-        if new := [pair for pair in keys if pair not in known]:
-            rows = self._encoder.probabilities(new).tolist()
+        new = [pair for pair in keys if pair not in known]
+        for batch in filter(None, [[pair] for pair in new] if self._interrupt else [new]):
+            rows = self._encoder.probabilities(batch).tolist()
             with self._lock:
-                for pair, row in zip(new, rows, strict=True):
+                for pair, row in zip(batch, rows, strict=True):
                     known[pair] = self._memory[keys[pair]] = Inference(*row)
+            if self._interrupt:
+                self._interrupt()
         return [known[pair] for pair in pairs]
 
 

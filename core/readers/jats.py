@@ -2,60 +2,51 @@
 
 from collections.abc import Iterator
 from html.entities import html5
-from typing import Any
 
 from lxml import etree
 
-from edgeproof.core.document import Document, Section, SectionKind
-from edgeproof.core.errors import InputError
-from edgeproof.core.identity import source_name
+from edgeproof.core.document import Document, SectionKind
+from edgeproof.core.readers.papers import Block, paper, table_lines
 from edgeproof.core.readers.sections import section_kind
-from edgeproof.core.readers.text import base_name
-from edgeproof.core.study import Design, StudyFacts
-
-Element = Any
-Block = tuple[SectionKind, str, bool, str]
-"""A section's kind, heading, whether it is in the abstract, and a paragraph of it."""
+from edgeproof.core.readers.xml import Element
 
 _APART = {"table-wrap", "fig", "supplementary-material", "ref-list", "tex-math", "fn"}
-_SPACED = {"break", "p", "title", "label", "list-item"}
-_DESIGNS: dict[str, Design] = {"case-report": "case_report", "review-article": "review"}
+_SPACED = {"break", "br", "p", "title", "label", "list-item"}
 
 
-def read_jats(content: bytes, path: str) -> Document:
-    name = base_name(path)
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
-    try:
-        root = etree.fromstring(content, parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"{name}: not well-formed XML: {error.msg}") from error
-    for element in root.iter(etree.Element):
-        element.tag = etree.QName(element).localname
-    articles = [a for a in root.iter("article") if a.find("front/article-meta") is not None]
-    if len(articles) != 1:
-        raise InputError(f"{name}: expected one JATS <article>, found {len(articles)} under <{root.tag}>.")
-    article = articles[0]
+def read_jats(article: Element, path: str | None) -> Document:
     meta = article.find("front/article-meta")
-    title = _text(meta.find("title-group/article-title"))
-    blocks: list[Block] = [("title", "", False, title)]
-    for abstract in meta.iterfind("abstract"):
-        blocks += _blocks(abstract, "abstract", "Abstract", True)
-    for body in article.iterfind("body"):
-        blocks += _blocks(body, "other", "", False)
-    for table in article.xpath("(body|floats-group|back)//table-wrap"):
-        caption = f"{_text(table.find('label'))} {_text(table.find('caption'))}".strip()
-        blocks += [("table", caption, False, text) for text in (caption, *_tables(table))]
-    text, sections = _joined(blocks)
-    ids = {found.get("pub-id-type"): _text(found) for found in meta.iterfind("article-id")}
-    pmcid = ids.get("pmcid") or ids.get("pmc")
-    pmcid = pmcid and f"PMC{pmcid.upper().removeprefix('PMC')}"
-    identifiers = tuple(source_name(x) for x in (pmcid, ids.get("pmid"), ids.get("doi")) if x)
-    years = [int(y) for y in map(_text, meta.iterfind("pub-date/year")) if y.isdecimal()]
-    facts = StudyFacts(_DESIGNS.get(article.get("article-type")), year=min(years, default=None))
-    return Document((*identifiers, name)[0], text, title or None, None, identifiers, path, sections, facts)
+    ids = {found.get("pub-id-type"): plain(found) for found in meta.iterfind("article-id")}
+    tables = article.xpath("(body|floats-group|back)//table-wrap")
+    headings = meta.iterfind("article-categories/subj-group[@subj-group-type='heading']/subject")
+    types = [article.get("article-type", ""), *map(plain, headings)]
+    if meta.find("related-article[@related-article-type='retraction-forward']") is not None:
+        types.append("retracted-article")
+    return paper(
+        "jats",
+        path,
+        plain(meta.find("title-group/article-title")),
+        article_blocks(meta.findall("abstract"), article.findall("body"), tables),
+        pmcid=ids.get("pmcid") or ids.get("pmc"),
+        pmid=ids.get("pmid"),
+        doi=ids.get("doi"),
+        date=min(map(plain, meta.iterfind("pub-date/year")), default=""),
+        types=types,
+        cites=map(plain, article.iterfind(".//ref-list//pub-id")),
+    )
 
 
-def _text(element: Element | None) -> str:
+def article_blocks(abstracts: list[Element], bodies: list[Element], tables: list[Element]) -> Iterator[Block]:
+    for abstract in abstracts:
+        yield from _blocks(abstract, "abstract", "Abstract", True)
+    for body in bodies:
+        yield from _blocks(body, "other", "", False)
+    for table in tables:
+        caption = f"{plain(table.find('label'))} {plain(table.find('caption'))}".strip()
+        yield from (Block("table", caption, False, text) for text in (caption, *table_texts(table)))
+
+
+def plain(element: Element | None) -> str:
     def pieces(node: Element) -> Iterator[str]:
         yield node.text or ""
         for child in node:
@@ -77,15 +68,15 @@ def _text(element: Element | None) -> str:
 def _blocks(parent: Element, kind: SectionKind, heading: str, in_abstract: bool) -> Iterator[Block]:
     for child in parent.iterchildren(etree.Element):
         if child.tag == "sec":
-            title = _text(child.find("title"))
+            title = plain(child.find("title"))
             named = section_kind(title) or section_kind(child.get("sec-type", ""))
             inner = named if named and kind in ("other", "abstract") else kind
             yield from _blocks(child, inner, title, in_abstract)
         elif child.tag not in _APART and child.tag != "label":
-            yield kind, heading, in_abstract, _text(child)
+            yield Block(kind, heading, in_abstract, plain(child))
 
 
-def _tables(wrap: Element) -> Iterator[str]:
+def table_texts(wrap: Element) -> Iterator[str]:
     """Each table as Markdown, with spanning cells repeated and stacked headers joined."""
     for table in wrap.iter("table"):
         rows = list(table.iter("tr"))
@@ -102,8 +93,8 @@ def _tables(wrap: Element) -> Iterator[str]:
                 # A short label such as "Week 6" or "Men" means nothing without the heading above it.
                 repeated = group and sum(row[0] == cells[0] for row in grid) > 1
                 lines.append([f"{cells[0]}: {group}", *cells[1:]] if repeated else cells)
-        yield "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-    yield from (_text(note) for foot in wrap.iterfind("table-wrap-foot") for note in foot)
+        yield table_lines(lines)
+    yield from (plain(note) for foot in wrap.iterfind("table-wrap-foot") for note in foot)
 
 
 def _grid(rows: list[Element]) -> list[list[str]]:
@@ -117,20 +108,7 @@ def _grid(rows: list[Element]) -> list[list[str]]:
         for cell in row.iterchildren("td", "th"):
             while (y, x) in cells:
                 x += 1
-            text = _text(cell).replace("|", "/")
+            text = plain(cell)
             cells |= {(y + i, x + j): text for i in span(cell, "rowspan") for j in span(cell, "colspan")}
     width = max((x + 1 for _, x in cells), default=0)
     return [[cells.get((y, x), "") for x in range(width)] for y in range(len(rows))] if width else []
-
-
-def _joined(blocks: list[Block]) -> tuple[str, tuple[Section, ...]]:
-    text = ""
-    sections: list[Section] = []
-    for kind, heading, in_abstract, paragraph in blocks:
-        if not paragraph:
-            continue
-        start, text = len(text), f"{text}{paragraph}\n\n"
-        if sections and (sections[-1].kind, sections[-1].heading) == (kind, heading):
-            start = sections.pop().start
-        sections.append(Section(kind, heading, start, len(text), in_abstract))
-    return text, tuple(sections)

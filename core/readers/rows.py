@@ -50,6 +50,16 @@ class Row(BaseModel):
     ci_low: float | None = None
     ci_high: float | None = None
     i2: float | None = Field(None, ge=0, le=100)
+    unit: ShortName | None = None
+    population: ShortName | None = None
+    dose: ShortName | None = None
+    duration: ShortName | None = None
+    blinding: ShortName | None = None
+
+    @field_validator("unit", "population", "dose", "duration", "blinding", mode="before")
+    @classmethod
+    def _as_text(cls, value: object) -> object:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
 
     @model_validator(mode="before")
     @classmethod
@@ -105,9 +115,11 @@ class TripleRow(Row):
     object_type: ShortName | None = None
     documents: list[ShortName] | None = None
     source: ShortName | None = None
+    reader: ShortName | None = None
+    includes: list[ShortName] | None = None
     passage: Annotated[str, _text(100_000)] | None = None
 
-    @field_validator("documents", mode="before")
+    @field_validator("documents", "includes", mode="before")
     @classmethod
     def _list_in_a_cell(cls, value: Any) -> Any:
         if isinstance(value, int) or (isinstance(value, str) and not value.lstrip().startswith("[")):
@@ -149,6 +161,7 @@ class DocumentRow(Row):
     doi: ShortName | None = None
     pmid: ShortName | None = None
     pmcid: ShortName | None = None
+    study: ShortName | None = None
 
     @property
     def document(self) -> Document:
@@ -156,7 +169,9 @@ class DocumentRow(Row):
         if re.fullmatch(r"(?i)pmc\d+|pmid:\d+|(doi:)?10\.\d{4,9}/\S+", self.id):
             identifiers = list(dict.fromkeys([self.id, *identifiers]))
         sections = find_sections(self.text)
-        return Document(self.id, self.text, self.title, self.url, tuple(identifiers), None, sections, self.facts)
+        return Document(
+            self.id, self.text, self.title, self.url, tuple(identifiers), None, sections, self.facts, part_of=self.study
+        )
 
 
 R = TypeVar("R", bound=Row)

@@ -8,7 +8,7 @@ from edgeproof.core.document import Section, SectionKind
 _KINDS: list[tuple[SectionKind, re.Pattern[str]]] = [
     (cast(SectionKind, kind), re.compile(pattern, re.IGNORECASE))
     for kind, pattern in (
-        ("references", r"^\W*(references|bibliography|literature cited|works cited)\W*$"),
+        ("references", r"^[\W\d]*(references|bibliography|literature cited|works cited)\W*$"),
         ("title", r"^title$"),
         ("results", r"\b(results?|findings)\b"),
         ("methods", r"\b(methods?|methodology|design|materials|measures|setting|procedures?)\b"),

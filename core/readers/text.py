@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import re
 import zlib
@@ -12,6 +13,9 @@ from typing import IO
 
 from edgeproof.core.errors import InputError
 
+LARGEST_DOCUMENT = 50 * 2**20
+PACKING = 200
+"""How many times its size a large gzip file may unpack to. Real tables reach about 30."""
 UNDECODABLE = re.compile("[\ud800-\udfff\x00]")
 _BOMS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -30,13 +34,26 @@ def suffix(path: str) -> str:
     return PurePosixPath(base_name(path).lower().removesuffix(".gz")).suffix
 
 
+class _Bounded(gzip.GzipFile):
+    def __init__(self, stream: IO[bytes], place: str) -> None:
+        self._place, self._limit = place, max(LARGEST_DOCUMENT + (2 << 20), PACKING * stream.seek(0, io.SEEK_END))
+        stream.seek(0)
+        super().__init__(fileobj=stream, mode="rb")
+
+    def read(self, size: int | None = -1) -> bytes:
+        found = super().read(size)
+        if self.tell() > self._limit:
+            raise InputError(f"{self._place}: it unpacks to more than {PACKING} times its size. Send it unpacked.")
+        return found
+
+
 @contextmanager
 def unpacked(stream: IO[bytes], place: str) -> Iterator[IO[bytes]]:
     """The stream's content, gunzipped if it is gzipped."""
     packed = stream.read(2) == b"\x1f\x8b"
     stream.seek(0)
     try:
-        yield gzip.GzipFile(fileobj=stream, mode="rb") if packed else stream  # type: ignore[misc]
+        yield _Bounded(stream, place) if packed else stream  # type: ignore[misc]
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{place}: the gzip file is damaged or cut short ({error}).") from error
     except UnicodeError as error:
@@ -67,3 +84,20 @@ def decoded(stream: IO[bytes]) -> io.TextIOWrapper:
     encoding = _encoding(stream)
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+
+
+class Utf8:
+    """For parsers that take only UTF-8 with no byte order mark."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+
+    def read(self, size: int = -1) -> bytes:
+        return self._text.read(-(-size // 4) if size >= 0 else -1).encode()
+
+
+def fingerprint(stream: IO[bytes]) -> str:
+    """Names a file by its content."""
+    found = hashlib.file_digest(stream, "sha256").hexdigest()[:16]  # type: ignore[call-overload]
+    stream.seek(0)
+    return str(found)

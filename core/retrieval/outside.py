@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from html import unescape
 
 import httpx
-from lxml import etree
 
 from edgeproof.core.document import Document
-from edgeproof.core.errors import UnavailableError
+from edgeproof.core.errors import InputError, UnavailableError
+from edgeproof.core.identity import source_name
+from edgeproof.core.readers.citations import read_pubmed
+from edgeproof.core.readers.documents import read_xml
 from edgeproof.core.readers.rows import DocumentRow
+from edgeproof.core.readers.xml import parse_xml
 
 RESULTS = 8
 Get = Callable[[str, dict[str, str | int]], httpx.Response]
@@ -27,20 +31,8 @@ def _pubmed(get: Get, query: str) -> list[Document]:
     if not (ids := found.json()["esearchresult"]["idlist"]):
         return []
     content = get("/efetch.fcgi", common | {"id": ",".join(ids), "retmode": "xml"}).content
-    root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
-    documents = []
-    for article in root.iterfind("PubmedArticle"):
-        parts = [
-            (f"{label.capitalize()}: " if (label := part.get("Label")) else "") + "".join(map(str, part.itertext()))
-            for part in article.iterfind("MedlineCitation/Article/Abstract/AbstractText")
-        ]
-        retracted = any(kind.text == "Retracted Publication" for kind in article.iter("PublicationType"))
-        if parts and not retracted:
-            names = {i.get("IdType"): i.text for i in article.iterfind("PubmedData/ArticleIdList/ArticleId")}
-            title = "".join(str(text) for found in article.iter("ArticleTitle") for text in found.itertext())
-            pmid = article.findtext("MedlineCitation/PMID")
-            documents.append(_paper(pmid, names.get("pmc"), names.get("doi"), title, "\n".join(parts)))
-    return documents
+    papers = read_pubmed(parse_xml(content, "PubMed's reply"), None)
+    return [document for document in papers if len(document.sections) > 1 and not document.retracted]
 
 
 def _plain(html: str) -> str:
@@ -69,12 +61,35 @@ def _searxng(get: Get, query: str) -> list[Document]:
 SOURCES = {"pubmed": _pubmed, "europepmc": _europe_pmc, "searxng": _searxng}
 
 
-def fetch(source: str, address: str, query: str, before_request: Callable[[], None]) -> list[Document]:
+def _getter(address: str, before_request: Callable[[], None]) -> Get:
     def get(path: str, parameters: dict[str, str | int]) -> httpx.Response:
         before_request()
         return httpx.get(address.rstrip("/") + path, params=parameters, timeout=20).raise_for_status()
 
+    return get
+
+
+def fetch(source: str, address: str, query: str, before_request: Callable[[], None]) -> list[Document]:
     try:
-        return SOURCES[source](get, " ".join(re.findall(r"[\w-]+", query)).lower())
-    except (httpx.HTTPError, ValueError, LookupError, etree.XMLSyntaxError) as error:
+        return SOURCES[source](_getter(address, before_request), " ".join(re.findall(r"[\w-]+", query)).lower())
+    except (httpx.HTTPError, ValueError, LookupError, InputError) as error:
         raise UnavailableError(f"{source} gave no usable answer: {type(error).__name__}: {error}") from error
+
+
+def fetch_paper(address: str, identifier: str, before_request: Callable[[], None]) -> list[Document]:
+    """A PMCID's full text, as far as its publisher allows, or a PMID's abstract."""
+    name = source_name(identifier)
+    if not re.fullmatch(r"(PMC)?[0-9]{1,12}", name):
+        raise InputError(f"{identifier}: not a PMID or PMCID.")
+    database = "pmc" if name.startswith("PMC") else "pubmed"
+    unknown = InputError(f"{identifier}: PubMed has no such paper.")
+    try:
+        asked: dict[str, str | int] = {"db": database, "id": name.removeprefix("PMC"), "retmode": "xml"}
+        content = _getter(address, before_request)("/efetch.fcgi", asked | {"tool": "edgeproof"}).content
+        return [replace(document, file=None) for document in read_xml(content, name)]
+    except InputError as error:
+        raise unknown from error
+    except httpx.HTTPError as error:
+        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (400, 404):
+            raise unknown from error
+        raise UnavailableError(f"PubMed cannot be reached for {identifier}: {error}") from error

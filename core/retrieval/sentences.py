@@ -15,7 +15,7 @@ from edgeproof.core.retrieval.terms import terms
 
 LONGEST_SENTENCE = 700
 INDEXED_PASSAGE = 1200
-_LINE = re.compile(r"[^\n]*\S")
+_LINE = re.compile(r"[^\n。]*\S")
 # The splitter takes the last letter of "mmol/L." for an initial.
 _NOT_AN_INITIAL = re.compile(r"(?:/[a-zA-Z]{1,2}|itamin [A-Z])\. (?=[A-Z][a-z])")
 _WRAPPED = re.compile(r"\n(?=[a-z(])(?<=[^\n|]{40}[a-z,]\n)")

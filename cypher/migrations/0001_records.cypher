@@ -23,3 +23,13 @@ CREATE CONSTRAINT EdgeproofJobId IF NOT EXISTS FOR (n:EdgeproofJob) REQUIRE n.id
 CREATE INDEX EdgeproofJobState IF NOT EXISTS FOR (n:EdgeproofJob) ON (n.state);
 CREATE CONSTRAINT EdgeproofRejectionId IF NOT EXISTS FOR (n:EdgeproofRejection) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT EdgeproofWatchType IF NOT EXISTS FOR (n:EdgeproofWatch) REQUIRE n.type IS UNIQUE;
+
+CREATE CONSTRAINT EdgeproofNameKey IF NOT EXISTS FOR (n:EdgeproofName) REQUIRE n.key IS UNIQUE;
+CREATE INDEX EdgeproofNameGroup IF NOT EXISTS FOR (n:EdgeproofName) ON (n.group);
+CREATE INDEX EdgeproofNameTerm IF NOT EXISTS FOR (n:EdgeproofName) ON (n.term);
+
+CREATE CONSTRAINT EdgeproofCandidateId IF NOT EXISTS FOR (n:EdgeproofCandidate) REQUIRE n.id IS UNIQUE;
+CREATE INDEX EdgeproofCandidateMention IF NOT EXISTS FOR (n:EdgeproofCandidate) ON (n.mention);
+
+CREATE CONSTRAINT EdgeproofDecisionId IF NOT EXISTS FOR (n:EdgeproofDecision) REQUIRE n.id IS UNIQUE;
+CREATE INDEX EdgeproofDecisionTarget IF NOT EXISTS FOR (n:EdgeproofDecision) ON (n.target);

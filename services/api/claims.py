@@ -11,7 +11,8 @@ from edgeproof.client import models
 from edgeproof.core.errors import InputError
 from edgeproof.core.schema import Schema
 from edgeproof.graph import queries
-from edgeproof.services.api.parameters import Budget, CurrentProject, Limit, Offset, Uploads
+from edgeproof.services.api.access import needs
+from edgeproof.services.api.parameters import Budget, CurrentProject, Layout, Limit, Name, Uploads
 from edgeproof.services.usecases import gate, jobs, tuning, views
 from edgeproof.services.usecases.intake import Intake
 
@@ -32,20 +33,25 @@ async def write(
 
 
 @router.post("/claims/files", status_code=202)
-def ingest(project: CurrentProject, uploads: Uploads, budget: Budget) -> models.Job:
-    """Store the triples of CSV, TSV or JSON Lines files, and validate them."""
+def ingest(project: CurrentProject, uploads: Uploads, layout: Layout, budget: Budget) -> models.Job:
+    """Store the triples of tables, JSON, RDF, KGX or APOC exports, and validate them."""
     with Intake(project, "ingest", budget=budget) as intake:
-        intake.triple_files(uploads)
+        intake.triple_files(uploads, layout)
     return jobs.report(project, intake.id)
 
 
-@router.post("/checks", status_code=202)
+@router.post("/checks/files", status_code=202)
 def check(
-    project: CurrentProject, uploads: Uploads, budget: Budget, method: models.Method | None = None, store: bool = True
+    project: CurrentProject,
+    uploads: Uploads,
+    layout: Layout,
+    budget: Budget,
+    method: models.Method | None = None,
+    store: bool = True,
 ) -> models.Job:
     """Like ingesting, with a result for each row by `method`. Without `store`, no edge changes."""
     with Intake(project, "check" if store else "bench", method, budget) as intake:
-        intake.triple_files(uploads)
+        intake.triple_files(uploads, layout)
     return jobs.report(project, intake.id)
 
 
@@ -79,31 +85,30 @@ def get_claim(project: CurrentProject, claim_id: str) -> models.Provenance:
     return views.provenance(project, claim_id)
 
 
-@router.post("/claims/{claim_id}/release")
+@router.post("/claims/{claim_id}/release", openapi_extra=needs("review"))
 def release(project: CurrentProject, claim_id: str) -> models.Claim:
     """Let a quarantined claim become an edge."""
     return gate.release(project, claim_id)
 
 
-@router.get("/rankings")
-def rank(
-    project: CurrentProject,
-    outcome: str | None = None,
-    predicate: str | None = None,
-    negated: bool = False,
-    offset: Offset = 0,
-    limit: Limit = 100,
+@router.get("/search")
+def search(
+    project: CurrentProject, text: str, verdict: models.Label | None = None, limit: Limit = 10
 ) -> list[models.Claim]:
-    """Claims by verdict, then by the basis of their evidence, then by its score."""
-    return views.ranking(project, outcome, predicate, negated, offset, limit)
+    """The claims whose names best match a text."""
+    return views.search(project, text, verdict, limit)
 
 
-@router.post("/query")
+@router.post("/query", openapi_extra=needs("read"))
 def query(project: CurrentProject, request: models.Query) -> models.Table:
     """Read-only Cypher, or a named query."""
     if request.name and not request.cypher:
         columns, rows, truncated = queries.run_named(project.graph, request.name, request.parameters, request.limit)
     elif request.cypher and not request.name:
+        if not project.settings.user_cypher:
+            raise InputError(
+                "On your own Neo4j, only named queries run here. To allow Cypher, set EDGEPROOF_USER_CYPHER=true."
+            )
         columns, rows, truncated = queries.run(project.graph, request.cypher, request.parameters, request.limit)
     else:
         raise InputError("Give either `cypher` or the `name` of a query.")
@@ -118,7 +123,7 @@ def named_queries() -> dict[str, str]:
 
 @router.patch("/schema")
 def add_schema(
-    project: CurrentProject, yaml: Annotated[bytes, Body(media_type="application/yaml")] = b"", name: str = "schema"
+    project: CurrentProject, yaml: Annotated[bytes, Body(media_type="application/yaml")] = b"", name: Name = "schema"
 ) -> Schema:
-    """Add predicates to the project's schema. `name` is what error messages call the file."""
+    """Add predicates to the project's schema. `name` is the file's, whose ending tells YAML from OWL."""
     return tuning.add_schema(project, yaml, name)

@@ -1,12 +1,12 @@
 """Documents and sources."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body
 
 from edgeproof.client import models
 from edgeproof.core.readers.records import Record
-from edgeproof.services.api.parameters import CurrentProject, Limit, Uploads
+from edgeproof.services.api.parameters import CurrentProject, Limit, Name, Uploads
 from edgeproof.services.usecases import jobs, sources, views
 from edgeproof.services.usecases.intake import Intake
 
@@ -23,7 +23,7 @@ def add_documents(project: CurrentProject, rows: list[dict[str, Any]]) -> models
 
 @router.post("/documents/files", status_code=202)
 def add_files(project: CurrentProject, uploads: Uploads) -> models.Job:
-    """Store text, Markdown, JATS XML, or JSON Lines of document rows."""
+    """Store PDF, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, or JSON Lines of document rows."""
     with Intake(project, "add") as intake:
         intake.document_files(uploads)
     return jobs.report(project, intake.id)
@@ -51,3 +51,17 @@ def retract(project: CurrentProject, name: str, undo: bool = False) -> models.Jo
 def remove(project: CurrentProject, name: str) -> models.Job:
     """Delete a source's documents, and the rows that cite it."""
     return sources.remove(project, name)
+
+
+@router.post("/documents/identifiers", status_code=202)
+def fetch(project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=10_000)]) -> models.Job:
+    """Store papers from PubMed and PubMed Central, by PMID or PMCID."""
+    with Intake(project, "add") as intake:
+        intake.identifiers(identifiers)
+    return jobs.report(project, intake.id)
+
+
+@router.post("/retractions/files", status_code=202)
+def retract_listed(project: CurrentProject, uploads: Uploads) -> models.Job:
+    """Retract the papers in Retraction Watch's CSV."""
+    return sources.retract_listed(project, uploads)

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from edgeproof.client import models
 from edgeproof.graph import jobs as stored
+from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import CurrentProject, Limit, Offset
 from edgeproof.services.usecases import jobs, tuning, views
 
@@ -45,7 +46,7 @@ def resume(project: CurrentProject, job_id: str, budget: models.Budget) -> model
     return jobs.resume(project, job_id, budget)
 
 
-@router.post("/jobs/{job_id}/calibrate")
+@router.post("/jobs/{job_id}/calibrate", openapi_extra=needs("admin"))
 def calibrate(project: CurrentProject, job_id: str, labels: dict[str, bool]) -> models.Calibration:
     """Refit the job's method. `labels` says, by each result's `position`, whether the row is true."""
     return tuning.calibrate(project, job_id, labels)
@@ -61,3 +62,9 @@ def failures(project: CurrentProject, job: str | None = None, limit: Limit = 100
 def retry(project: CurrentProject, job: str | None = None) -> int:
     """Queue failed work again. Returns how much there was."""
     return jobs.retry(project, job)
+
+
+@router.get("/jobs/{job_id}/documents")
+def documents(project: CurrentProject, job_id: str) -> list[str]:
+    """The keys of the documents that a job was given."""
+    return views.documents_of(project, job_id)

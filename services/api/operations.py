@@ -1,18 +1,19 @@
-"""Health, metrics, events, and pausing."""
+"""Health, metrics, events, pausing, and keys."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
+from fastapi.responses import PlainTextResponse, StreamingResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from edgeproof.client import models
 from edgeproof.graph import claims
+from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import CurrentProject
-from edgeproof.services.usecases import events, health, jobs
+from edgeproof.services.usecases import events, health, jobs, keys
 
 probes = APIRouter(tags=["operations"])
 router = APIRouter(tags=["operations"])
@@ -36,24 +37,24 @@ def status(project: CurrentProject) -> models.Status:
     return health.status(project)
 
 
-@router.get("/metrics", response_class=Response)
+@router.get("/metrics", response_class=PlainTextResponse)
 def metrics(project: CurrentProject) -> Response:
     """For Prometheus."""
     return Response(health.metrics(project), media_type=CONTENT_TYPE_LATEST)
 
 
-@router.post("/validation/pause")
+@router.post("/validation/pause", openapi_extra=needs("admin"))
 def pause(project: CurrentProject) -> None:
     """Claims are still stored, and stay pending."""
     health.set_paused(project, True)
 
 
-@router.post("/validation/resume")
+@router.post("/validation/resume", openapi_extra=needs("admin"))
 def resume(project: CurrentProject) -> None:
     health.set_paused(project, False)
 
 
-@router.post("/validation/repeat", status_code=202)
+@router.post("/validation/repeat", status_code=202, openapi_extra=needs("admin"))
 def revalidate(project: CurrentProject) -> models.Job:
     """Judge every claim again, as after changing the method or the models."""
     return jobs.revalidate(project, "revalidate", claims.all_ids(project.graph))
@@ -84,3 +85,24 @@ async def stream_events(
                     yield ": keeps proxies from closing the stream\n\n"
 
     return StreamingResponse(lines(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+
+
+@router.get("/me")
+async def me(request: Request) -> models.Caller:
+    """Whose key this is, and what it allows."""
+    return request.state.caller  # type: ignore[no-any-return]
+
+
+@router.get("/keys", openapi_extra=needs("admin"))
+def list_keys(project: CurrentProject) -> list[models.Key]:
+    return keys.listed(project)
+
+
+@router.post("/keys", openapi_extra=needs("admin"))
+def add_key(project: CurrentProject, holder: models.Caller) -> models.Key:
+    return keys.create(project, holder)
+
+
+@router.delete("/keys/{key_id}", openapi_extra=needs("admin"))
+def revoke_key(project: CurrentProject, key_id: str) -> models.Key:
+    return keys.revoke(project, key_id)

@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from fastapi import Depends, Query, Request, UploadFile
+from pydantic import StringConstraints
 
 from edgeproof.client import models
-from edgeproof.services.usecases.intake import Upload
+from edgeproof.core.readers.records import Columns
+from edgeproof.core.readers.triples import Upload
 from edgeproof.services.usecases.project import Project
 
 
@@ -25,8 +27,27 @@ async def _uploads(files: list[UploadFile]) -> list[Upload]:
     return [(file.filename or "upload", file.file) for file in files]
 
 
+async def _maybe_uploads(files: list[UploadFile] = []) -> list[Upload]:  # noqa: B006
+    return await _uploads(files)
+
+
+async def _columns(
+    map: Annotated[list[str], Query(description="ours=yours, such as subject=Drug.")] = [],  # noqa: B006
+    columns: Annotated[str | None, Query(description="For a table with no header: subject,predicate,object")] = None,
+) -> Columns:
+    return Columns.given(map, columns)
+
+
+async def _who(request: Request) -> str:
+    return str(request.state.caller.name)
+
+
 CurrentProject = Annotated[Project, Depends(_project)]
 Budget = Annotated[models.Budget, Depends(_budget)]
 Uploads = Annotated[list[Upload], Depends(_uploads)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
+MaybeUploads = Annotated[list[Upload], Depends(_maybe_uploads)]
+Layout = Annotated[Columns, Depends(_columns)]
+Who = Annotated[str, Depends(_who)]
+Name = Annotated[str, StringConstraints(max_length=2000)]

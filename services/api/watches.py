@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from edgeproof.client import models
+from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import CurrentProject
 from edgeproof.services.usecases import watching
 
@@ -16,19 +17,19 @@ def list_watches(project: CurrentProject) -> list[models.Watch]:
     return watching.listed(project)
 
 
-@router.post("/watches")
+@router.post("/watches", openapi_extra=needs("admin"))
 def watch(project: CurrentProject, options: models.WatchOptions) -> list[models.Watch]:
     """Validate edges of these types, whoever writes them."""
     return watching.register(project, options)
 
 
-@router.post("/watches/preview")
+@router.post("/watches/preview", openapi_extra=needs("admin"))
 def preview(project: CurrentProject, options: models.WatchOptions) -> list[models.Preview]:
     """What watching would write. Writes nothing."""
     return watching.preview(project, options)
 
 
-@router.delete("/watches")
+@router.delete("/watches", openapi_extra=needs("admin"))
 def unwatch(project: CurrentProject, types: Annotated[list[str], Query()], remove: bool = False) -> list[models.Watch]:
     """Stop watching. With `remove`, also take our properties off the edges."""
     watching.unregister(project, types, remove)

@@ -8,7 +8,7 @@ import typer
 
 from edgeproof.services.cli.inputs import prepare, show_results
 from edgeproof.services.cli.output import Format, FormatOption, say
-from edgeproof.services.cli.results import show_ranking
+from edgeproof.services.cli.rankings import show_ranking
 from edgeproof.services.cli.session import connect, follow, went_well
 
 commands = typer.Typer()
@@ -25,7 +25,7 @@ def demo(how: FormatOption = Format.table) -> None:
     if how is Format.table:
         show_results(client, job.id, how)
         print("\nWhat lowers LDL cholesterol, and how sure are we?\n", flush=True)
-    show_ranking(client, "LDL cholesterol", "decreases", False, how)
+    show_ranking(client, "LDL cholesterol", "decreases", how)
     print(
         f'\nEvery verdict is on an edge. Try:\n\n  edgeproof query "{TRY}"',
         file=None if how is Format.table else sys.stderr,

@@ -8,7 +8,7 @@ import typer
 
 from edgeproof.client import Client, models
 from edgeproof.services.cli.inputs import EvidenceOption, MethodOption, SchemaOption, TripleFile, prepare
-from edgeproof.services.cli.output import Format, FormatOption, say, show
+from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
 from edgeproof.services.cli.session import connect, follow, went_well
 
 commands = typer.Typer()
@@ -113,3 +113,29 @@ def calibrate(
         if fit.applied
         else "The present calibration does better, and stays."
     )
+
+
+@commands.command()
+def errors(
+    file: Annotated[
+        Path | None, typer.Argument(exists=True, dir_okay=False, help="Labelled triples, in place of reviews.")
+    ] = None,
+    labels: LabelsOption = None,
+    method: MethodOption = None,
+    how: FormatOption = Format.table,
+) -> None:
+    """Group wrong verdicts by their reasons, and show error rates by kind of claim."""
+    client = connect()
+    if file:
+        job, results = _run(client, file, method, labels)
+        found = client.errors(job.id, {result.position: truth for result, truth in results})
+    else:
+        found = client.errors()
+    if not show(found.rates, how, list(models.ErrorRate.model_fields)):
+        say("No judged claim has been reviewed as supported or refuted yet.")
+    for cluster in found.clusters:
+        say(
+            printable(
+                f"{cluster.size} wrong ({', '.join(cluster.words)}), such as {cluster.claim_ids[0]}. {cluster.example}"
+            )
+        )

@@ -1,8 +1,9 @@
 """Commands that put documents and triples in."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,15 +14,26 @@ from edgeproof.services.cli.session import connect, follow, went_well
 commands = typer.Typer()
 FILES_IN_A_REQUEST = 200
 SchemaOption = Annotated[
-    Path | None, typer.Option(exists=True, dir_okay=False, help="A YAML file that says how to read predicates.")
+    Path | None, typer.Option(exists=True, dir_okay=False, help="A YAML or OWL file that says how to read predicates.")
 ]
 EvidenceOption = Annotated[
     list[Path] | None, typer.Option(exists=True, help="A document or folder to add first. Repeatable.")
 ]
-TripleFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Triple rows: CSV, TSV or JSON Lines.")]
+TripleFile = Annotated[
+    Path,
+    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, JSON, JSON Lines, Turtle or N-Triples."),
+]
 MethodOption = Annotated[models.Method | None, typer.Option(help="Instead of the project's method.")]
 MaxTokens = Annotated[int | None, typer.Option(min=0, help="Pause the job after this many chat model tokens.")]
 MaxCost = Annotated[float | None, typer.Option(min=0, help="Pause the job at this cost.")]
+DocumentsArgument = Annotated[
+    list[Path],
+    typer.Argument(help="Papers, text, citation files, document rows, folders of them, or PMIDs and PMCIDs."),
+]
+MapOption = Annotated[list[str] | None, typer.Option("--map", help="OURS=YOURS, such as subject=Drug. Repeatable.")]
+ColumnsOption = Annotated[
+    str | None, typer.Option(help="For a table with no header, such as subject,predicate,object.")
+]
 _COUNTS = ("id", "state", "rows", "loaded", "rejected", "failed")
 
 
@@ -36,9 +48,19 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 
 def add_evidence(client: Client, paths: Sequence[Path], wait: bool = False) -> list[models.Job]:
-    files = _files(paths)
+    absent = [str(path) for path in paths if not path.exists()]
+    if unknown := [name for name in absent if not re.fullmatch(r"(?i)(pmid:?|pmc)?[0-9]+", name)]:
+        raise typer.BadParameter(f"{unknown[0]} does not exist, and is not a PMID or a PMCID.")
+    files = _files([path for path in paths if path.exists()])
     started = [client.add(files[at : at + FILES_IN_A_REQUEST]) for at in range(0, len(files), FILES_IN_A_REQUEST)]
+    started += [client.fetch(absent)] if absent else []
     return [follow(client, job, "done" if wait else "stored") for job in started]
+
+
+def _layout(pairs: list[str] | None, columns: str | None) -> dict[str, Any]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise typer.BadParameter("Write each --map as OURS=YOURS, such as subject=Drug.")
+    return {"mapping": dict(pair.split("=", 1) for pair in pairs or ()), "columns": columns and columns.split(",")}
 
 
 def prepare(client: Client, evidence: Sequence[Path] | None, schema: Path | None) -> bool:
@@ -55,9 +77,7 @@ def finish(client: Client, jobs: Sequence[models.Job], how: Format) -> None:
 
 @commands.command()
 def add(
-    paths: Annotated[
-        list[Path], typer.Argument(exists=True, help="Text, Markdown, JATS XML, document rows, or folders of them.")
-    ],
+    paths: DocumentsArgument,
     wait: Annotated[bool, typer.Option("--wait", help="Also wait for the claims that they bear on.")] = False,
     how: FormatOption = Format.table,
 ) -> None:
@@ -69,10 +89,15 @@ def add(
 @commands.command()
 def ingest(
     files: Annotated[
-        list[Path], typer.Argument(exists=True, dir_okay=False, help="Triple rows: CSV, TSV or JSON Lines.")
+        list[Path],
+        typer.Argument(
+            exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, JSON, JSON Lines, Turtle or N-Triples."
+        ),
     ],
     wait: Annotated[bool, typer.Option("--wait", help="Return once they have verdicts and scores.")] = False,
     schema: SchemaOption = None,
+    mapping: MapOption = None,
+    columns: ColumnsOption = None,
     max_tokens: MaxTokens = None,
     max_cost: MaxCost = None,
     how: FormatOption = Format.table,
@@ -80,7 +105,9 @@ def ingest(
     """Store triples, and validate them."""
     client = connect()
     prepare(client, None, schema)
-    job = client.ingest(files, budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost))
+    job = client.ingest(
+        files, budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost), **_layout(mapping, columns)
+    )
     finish(client, [follow(client, job, "done" if wait else "stored")], how)
 
 
@@ -109,6 +136,8 @@ def check(
     file: TripleFile,
     evidence: EvidenceOption = None,
     schema: SchemaOption = None,
+    mapping: MapOption = None,
+    columns: ColumnsOption = None,
     method: MethodOption = None,
     max_tokens: MaxTokens = None,
     max_cost: MaxCost = None,
@@ -117,13 +146,18 @@ def check(
     """Store triples, and print each row's verdict with its passages."""
     client = connect()
     prepared = prepare(client, evidence, schema)
-    job = client.check([file], method=method, budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost))
+    job = client.check(
+        [file],
+        method=method,
+        budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost),
+        **_layout(mapping, columns),
+    )
     job = follow(client, job, "done")
     show_results(client, job.id, how)
     raise typer.Exit(0 if went_well(client, job) and prepared else 1)
 
 
-def _settle(client: Client, job: models.Job, what: str) -> None:
+def settle(client: Client, job: models.Job, what: str) -> None:
     job = follow(client, job, "done")
     say(f"{what}. Claims judged again: {job.total}.")
     raise typer.Exit(0 if went_well(client, job) else 1)
@@ -131,23 +165,30 @@ def _settle(client: Client, job: models.Job, what: str) -> None:
 
 @commands.command()
 def retract(
-    source: Annotated[str, typer.Argument(help="A document's name, or a row's source.")],
+    source: Annotated[str, typer.Argument(help="A document's name, or a row's source.")] = "",
+    listed: Annotated[
+        Path | None, typer.Option("--from", exists=True, dir_okay=False, help="Retraction Watch's CSV.")
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let it count again.")] = False,
 ) -> None:
     """Mark a source as retracted, and re-score what rested on it."""
+    if bool(source) == bool(listed):
+        raise typer.BadParameter("Give either a source or --from.")
     client = connect()
-    _settle(client, client.retract(source, undo=undo), f"{source} {'counts again' if undo else 'is retracted'}")
+    if listed:
+        settle(client, client.retract_listed([listed]), "The listed papers are retracted")
+    settle(client, client.retract(source, undo=undo), f"{source} {'counts again' if undo else 'is retracted'}")
 
 
 @commands.command()
 def remove(source: Annotated[str, typer.Argument(help="A document's name, or a row's source.")]) -> None:
     """Delete a source, with the claims that only it stated."""
     client = connect()
-    _settle(client, client.remove(source), f"{source} is deleted")
+    settle(client, client.remove(source), f"{source} is deleted")
 
 
 @commands.command()
 def revalidate() -> None:
     """Judge every claim again, as after changing the method or models."""
     client = connect()
-    _settle(client, client.revalidate(), "Done")
+    settle(client, client.revalidate(), "Done")

@@ -3,10 +3,26 @@
 import io
 import os
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from edgeproof.services.cli import demo, evaluate, inputs, operate, results, servers, watch
+from edgeproof.services.cli import (
+    access,
+    demo,
+    evaluate,
+    extract,
+    inputs,
+    operate,
+    rankings,
+    results,
+    review,
+    scores,
+    servers,
+    transfer,
+    watch,
+)
 
 app = typer.Typer(
     help="Which edges of your knowledge graph to believe, and why.",
@@ -14,8 +30,42 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, inputs, results, watch, evaluate, operate, servers):
+for module in (
+    demo,
+    inputs,
+    extract,
+    results,
+    rankings,
+    watch,
+    review,
+    scores,
+    evaluate,
+    transfer,
+    operate,
+    servers,
+    access,
+):
     app.add_typer(module.commands)
+
+
+@app.callback()
+def _options(
+    home: Annotated[Path | None, typer.Option(file_okay=False, help="The project's folder.")] = None,
+    settings: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A TOML file of settings.")] = None,
+    pairs: Annotated[
+        list[str] | None, typer.Option("--set", help="NAME=value, over the file and the environment.")
+    ] = None,
+) -> None:
+    os.environ.update(
+        {f"EDGEPROOF_{name}": str(path) for name, path in (("HOME", home), ("SETTINGS", settings)) if path}
+    )
+    if pairs:
+        from edgeproof.services.settings import Settings, variable
+
+        for name, equals, value in (pair.partition("=") for pair in pairs):
+            if not equals or (name := name.lower().removeprefix("edgeproof_")) not in Settings.model_fields:
+                raise typer.BadParameter(f"--set takes NAME=value, and {name} is no setting.")
+            os.environ[variable(name)] = value
 
 
 def main() -> None:

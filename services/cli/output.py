@@ -26,6 +26,11 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def printable(text: str) -> str:
+    """Stored text must not be able to send control codes to the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, dict | list | bool):
         return json.dumps(value, ensure_ascii=False)
@@ -36,8 +41,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "; ".join(value)
     text = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1000 else _cell(value)
-    # Stored text must not be able to send control codes to the terminal.
-    text = "".join(character if character.isprintable() else " " for character in text)
+    text = printable(text)
     return text if len(text) <= LONGEST_TABLE_CELL else f"{text[: LONGEST_TABLE_CELL - 1]}…"
 
 

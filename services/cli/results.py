@@ -1,42 +1,15 @@
-"""Commands that read verdicts and rankings."""
+"""Commands that read verdicts."""
 
 import json
 from typing import Annotated, Any
 
 import typer
 
-from edgeproof.client import Client, models
+from edgeproof.client import models
 from edgeproof.services.cli.output import Format, FormatOption, say, show
 from edgeproof.services.cli.session import connect
 
 commands = typer.Typer()
-_RANKED = (
-    *("subject", "predicate", "object", "comparator", "verdict"),
-    *("evidence_score", "evidence_grade", "evidence_studies", "evidence_basis"),
-)
-
-
-def show_ranking(client: Client, outcome: str | None, predicate: str | None, negated: bool, how: Format) -> None:
-    columns = ("negated", *_RANKED) if negated else _RANKED
-    fields = ("claim_id", *_RANKED, "negated", "verdict_state", "verdict_probability")
-    if not show(client.rank(outcome, predicate, negated=negated), how, columns, fields):
-        say("No claim matches. `edgeproof rank --all` lists them all.")
-    elif how is Format.table:
-        say("Scores are automated estimates. They are not a GRADE assessment, nor medical advice.")
-
-
-@commands.command()
-def rank(
-    outcome: Annotated[str | None, typer.Option(help="The claims' object.")] = None,
-    predicate: Annotated[str | None, typer.Option(help="Such as decreases.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="List every claim.")] = False,
-    negated: Annotated[bool, typer.Option("--negated", help="Include negated claims.")] = False,
-    how: FormatOption = Format.table,
-) -> None:
-    """List interventions by verdict, then by the strength of their evidence."""
-    if not (outcome or predicate or everything):
-        raise typer.BadParameter("Give --outcome, --predicate or --all.")
-    show_ranking(connect(), outcome, predicate, negated, how)
 
 
 def _value(text: str) -> Any:

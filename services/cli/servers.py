@@ -21,7 +21,7 @@ def up() -> None:
     stack = local_stack()
     stack.up()
     connections = stack.connections()
-    say(f"Ready. Neo4j: {connections['NEO4J_URI']}  API: {connections['EDGEPROOF_API_URL']}/docs")
+    say(f"Ready. Neo4j: {connections['NEO4J_URI']}  Web pages and API: {connections['EDGEPROOF_API_URL']}")
 
 
 @commands.command()
@@ -59,6 +59,16 @@ def status(how: FormatOption = Format.table) -> None:
     columns = ("part", "state", "detail")
     show((dict(zip(columns, row, strict=True)) for row in rows), how, columns)
     raise typer.Exit(0 if ready else 1)
+
+
+@commands.command()
+def doctor(how: FormatOption = Format.table) -> None:
+    """Check servers, models and providers, and say how to mend each."""
+    from edgeproof.services.stack.doctor import examine
+
+    found = list(examine())
+    show(map(vars, found), how, ("check", "ok", "detail", "fix"))
+    raise typer.Exit(0 if all(finding.ok for finding in found) else 1)
 
 
 @commands.command()

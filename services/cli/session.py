@@ -1,6 +1,10 @@
 """Reaching the API from a command, and following the jobs that it starts."""
 
-from typing import TYPE_CHECKING, Literal
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import typer
 
 from edgeproof.client import Client, models
 from edgeproof.services.cli.output import say
@@ -19,10 +23,11 @@ def local_stack() -> "Stack":
 
 
 def client_of(stack: "Stack") -> Client:
+    user = os.environ.get("USER") or os.environ.get("LOGNAME")
     if stack.remote:
-        return Client()
+        return Client(user=user)
     connections = stack.connections()
-    return Client(connections["EDGEPROOF_API_URL"], connections["EDGEPROOF_API_KEY"])
+    return Client(connections["EDGEPROOF_API_URL"], connections["EDGEPROOF_API_KEY"], user=user)
 
 
 def connect() -> Client:
@@ -33,7 +38,8 @@ def connect() -> Client:
     return client_of(stack)
 
 
-def follow(client: Client, job: models.Job, until: Literal["stored", "done"]) -> models.Job:
+def follow(client: Client, job: models.Job, until: Literal["stored", "done"], calls: int = 0) -> models.Job:
+    """`calls` is how many an extraction is expected to make."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -45,6 +51,9 @@ def follow(client: Client, job: models.Job, until: Literal["stored", "done"]) ->
         def update(now: models.Job) -> None:
             if now.stored:
                 bar.update(task, description="Validating", completed=now.total - now.pending, total=now.total)
+            elif calls:
+                made = now.usage.calls + now.usage.cached_calls
+                bar.update(task, description="Extracting", completed=made, total=max(calls, made + 1))
             else:
                 bar.update(task, completed=now.loaded + now.rejected, total=now.rows)
 
@@ -64,7 +73,7 @@ def went_well(client: Client, job: models.Job) -> bool:
         place = f"{rejection.file} line {rejection.line}" if rejection.line else rejection.file
         say(f"{place}: {rejection.reason.rstrip('.')}.")
     if job.failed:
-        cause = next((failure.error for failure in client.failures()), "")
+        cause = next((failure.error for failure in client.failures(job.id) or client.failures()), "")
         say(f"{job.failed} failed. {cause}\nSee `edgeproof failed`, then `edgeproof retry`.")
     if job.state == "paused":
         say(f"{job.error} To go on: edgeproof resume --job {job.id} [--max-tokens N] [--max-cost N]")
@@ -74,3 +83,10 @@ def went_well(client: Client, job: models.Job) -> bool:
         usage, tokens = job.usage, job.usage.input_tokens + job.usage.output_tokens
         say(f"Chat models: {usage.calls} calls, {tokens} tokens, cost {usage.cost:.4f}.")
     return not (job.rejected or job.failed) and job.state in ("running", "done")
+
+
+def one_of(given: list[str] | None, allowed: Sequence[str], option: str) -> list[Any]:
+    """Typer has no repeatable choice."""
+    if unknown := [value for value in given or () if value not in allowed]:
+        raise typer.BadParameter(f"{option} cannot be {unknown[0]}. It is one of: {', '.join(allowed)}.")
+    return given or []

@@ -17,6 +17,7 @@ from edgeproof.services.stack.home import Home, identify
 from edgeproof.services.stack.supervisor import stop, stop_children
 
 START_SECONDS = 300
+_OF_NEO4J = ("neo4j_heap", "neo4j_page_cache", "gds")
 _PROVIDERS = ("OPENAI_", "ANTHROPIC_", "OLLAMA_", "OTEL_")
 
 
@@ -82,6 +83,22 @@ class Stack:
                 _say(f"Starting the servers for {self.home.folder}. Stop them with `edgeproof down`.")
             self.start(given, providers)
 
+    def add_ollama(self) -> None:
+        from edgeproof.services.stack.ollama import start_ollama
+
+        with self.locked():
+            start_ollama(self.home)
+
+    def add_gds(self) -> None:
+        """Give the local Neo4j the plugin, from now on. On the user's own server it must be asked for."""
+        self.up()
+        with self.locked():
+            plan = self.home.read("plan")
+            if "neo4j" in plan["commands"] and "EDGEPROOF_GDS" not in plan["environment"]:
+                _say("Restarting Neo4j with the Graph Data Science plugin.")
+                self.home.write("gds", {"wanted": True})
+                self.start(plan["given"], plan["providers"])
+
     def down(self) -> bool:
         with self.locked():
             return self.halt()
@@ -105,6 +122,7 @@ class Stack:
         self.home.write("exits", {})
         ours = {variable(name) for name in Settings.model_fields}
         environment = {name: value for name, value in os.environ.items() if name not in ours}
+        environment["EDGEPROOF_SETTINGS"] = os.devnull  # The plan has all that the file says.
         command = [sys.executable, "-m", "edgeproof.services.stack.supervisor", str(self.home.folder)]
         with self.home.log("supervisor").open("ab") as log:
             supervisor = psutil.Popen(
@@ -126,7 +144,7 @@ class Stack:
     def _plan(self, given: dict[str, str]) -> dict[str, dict[str, str]]:
         from edgeproof.core.models.fetch import ensure_model
         from edgeproof.core.models.files import ENTAILMENT
-        from edgeproof.services.stack import programs, servers
+        from edgeproof.services.stack import ollama, programs, servers
 
         if "NEO4J_URI" not in given:
             programs.neo4j_libraries()
@@ -137,7 +155,11 @@ class Stack:
         commands: dict[str, list[str]] = {}
         environment = {"EDGEPROOF_API_KEY": home.secret("api"), "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": ""} | given
         if "NEO4J_URI" not in given:
-            commands["neo4j"] = servers.neo4j_command(home, self.settings, ports["neo4j"])
+            defaults = {"EDGEPROOF_USER_CYPHER": "true"} | ({"EDGEPROOF_GDS": "true"} if home.read("gds") else {})
+            environment = defaults | environment
+            # A restart keeps the settings that this command left unset.
+            kept = {name: environment[variable(name)] for name in _OF_NEO4J if variable(name) in environment}
+            commands["neo4j"] = servers.neo4j_command(home, Settings(**kept), ports["neo4j"])  # type: ignore[arg-type]
             environment.pop("NEO4J_DATABASE", None)
             environment |= {
                 "NEO4J_URI": f"bolt://127.0.0.1:{ports['neo4j']}",
@@ -147,6 +169,9 @@ class Stack:
         if "REDIS_URL" not in given:
             commands["redis"] = servers.redis_command(home, ports["redis"])
             environment["REDIS_URL"] = f"redis://:{home.secret('redis')}@127.0.0.1:{ports['redis']}/0"
+        environment["EDGEPROOF_LOCAL_LLM_URL"] = f"http://127.0.0.1:{ports['ollama']}"
+        if home.read("ollama") and "EDGEPROOF_LLM" not in given:
+            commands["ollama"] = ollama.ollama_command(ports["ollama"])
         for role in ("api", "model", "io", "sweeper"):
             commands[role] = [sys.executable, "-m", "edgeproof.services", role]
         commands["api"] += ["--port", str(ports["api"])]

@@ -18,7 +18,7 @@ def write_private(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def _free_port(wanted: int) -> int:
+def free_port(wanted: int) -> int:
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -26,6 +26,11 @@ def _free_port(wanted: int) -> int:
         except OSError:
             probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
+
+
+def listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def identify(process: psutil.Process) -> list[float]:
@@ -70,7 +75,7 @@ class Home:
 
     def claim_ports(self) -> dict[str, int]:
         """The ports used last time, where they are still free. Any others are the system's choice."""
-        ports = {name: _free_port(self.read("ports").get(name, 0)) for name in ("neo4j", "redis", "api")}
+        ports = {name: free_port(self.read("ports").get(name, 0)) for name in ("neo4j", "redis", "api", "ollama")}
         self.write("ports", ports)
         return ports
 

@@ -1,6 +1,7 @@
 """Finding Java, Redis and Neo4j, and fetching those that are missing into the user's cache."""
 
 import asyncio
+import filecmp
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,17 +20,26 @@ from edgeproof.core.errors import UnavailableError
 from edgeproof.core.models.files import cache_folder
 
 NEO4J_VERSION = "5.26.30"
-_POM = f"""<project>
+GDS_VERSION = "2.13.9"
+_NEO4J = [("org.neo4j", "neo4j", NEO4J_VERSION)]
+_GDS = [
+    ("org.neo4j.gds", artifact, GDS_VERSION)
+    for artifact in ("proc", "proc-sysinfo", "opengds-extension", "open-model-catalog", "open-write-services")
+]
+Artifacts = list[tuple[str, str, str]]
+
+
+def _pom(artifacts: Artifacts) -> str:
+    dependency = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+    return f"""<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>edgeproof</groupId><artifactId>neo4j-server</artifactId><version>1</version>
-  <dependencies><dependency>
-    <groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{NEO4J_VERSION}</version>
-  </dependency></dependencies>
+  <dependencies>{"".join(dependency.format(*artifact) for artifact in artifacts)}</dependencies>
 </project>
 """
 
 
-def _once(name: str, what: str, fetch: Callable[[Path], None]) -> Path:
+def once(name: str, what: str, fetch: Callable[[Path], None]) -> Path:
     """A folder counts only once it is marked complete, so an interrupted fetch starts over."""
     folder = cache_folder() / name
     if not (folder / ".complete").exists():
@@ -42,24 +53,24 @@ def _once(name: str, what: str, fetch: Callable[[Path], None]) -> Path:
                 except Exception as error:
                     raise UnavailableError(
                         f"Could not download {what}: {str(error)[:600]}\nCheck the connection and run "
-                        "the command again, or set NEO4J_URI and REDIS_URL to servers of your own."
+                        "the command again, or set NEO4J_URI, REDIS_URL or EDGEPROOF_LLM to a server of your own."
                     ) from error
                 (folder / ".complete").touch()
     return folder
 
 
-def _from_conda_forge(name: str, *packages: str) -> Path:
+def from_conda_forge(name: str, *packages: str) -> Path:
     async def install(folder: Path) -> None:
         import rattler
 
         records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, folder, cache_folder() / "packages", show_progress=sys.stderr.isatty())
 
-    return _once(name, f"{name} from conda-forge", lambda folder: asyncio.run(install(folder)))
+    return once(name, f"{name} from conda-forge", lambda folder: asyncio.run(install(folder)))
 
 
 def _java_tools() -> Path:
-    return _from_conda_forge("java", "openjdk 21.*", "maven 3.*")
+    return from_conda_forge("java", "openjdk 21.*", "maven 3.*")
 
 
 def java() -> Path:
@@ -73,7 +84,7 @@ def java() -> Path:
 
 def redis_server() -> Path:
     found = shutil.which("redis-server")
-    return Path(found) if found else _from_conda_forge("redis", "redis-server >=7") / "bin" / "redis-server"
+    return Path(found) if found else from_conda_forge("redis", "redis-server >=7") / "bin" / "redis-server"
 
 
 def _maven(scratch: Path) -> tuple[str, dict[str, str]]:
@@ -89,10 +100,10 @@ def _maven(scratch: Path) -> tuple[str, dict[str, str]]:
     return str(_java_tools() / "bin" / "mvn"), environment
 
 
-def _fetch_neo4j(folder: Path) -> None:
+def _fetch(artifacts: Artifacts, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         maven, environment = _maven(Path(scratch))
-        (Path(scratch) / "pom.xml").write_text(_POM)
+        (Path(scratch) / "pom.xml").write_text(_pom(artifacts))
         command = [
             *(maven, "--batch-mode", "--update-snapshots", "--strict-checksums"),
             f"-Dmaven.repo.local={cache_folder() / 'maven'}",
@@ -118,4 +129,18 @@ def _fetch_neo4j(folder: Path) -> None:
 
 def neo4j_libraries() -> Path:
     """Neo4j is GPL-3.0. It is downloaded as its makers publish it, and runs as its own process."""
-    return _once(f"neo4j-{NEO4J_VERSION}", f"Neo4j {NEO4J_VERSION} from Maven Central (130 MB)", _fetch_neo4j)
+    return once(f"neo4j-{NEO4J_VERSION}", f"Neo4j {NEO4J_VERSION} from Maven Central (130 MB)", partial(_fetch, _NEO4J))
+
+
+def gds_libraries() -> Path:
+    """The open Graph Data Science plugin, also GPL-3.0, and what it needs beyond Neo4j's own libraries."""
+
+    def fetch(folder: Path) -> None:
+        _fetch(_NEO4J + _GDS, folder)
+        # Group ids are not in the file names, so a jar is Neo4j's only if its content is the same.
+        for jar in neo4j_libraries().glob("*.jar"):
+            if (folder / jar.name).exists() and filecmp.cmp(jar, folder / jar.name, shallow=False):
+                (folder / jar.name).unlink()
+
+    neo4j_libraries()
+    return once(f"gds-{GDS_VERSION}", f"Graph Data Science {GDS_VERSION} from Maven Central", fetch)

@@ -1,6 +1,7 @@
 """Configuring the local Neo4j and Redis."""
 
 import subprocess
+from pathlib import Path
 from typing import IO
 
 from edgeproof.core.errors import EdgeproofError
@@ -9,9 +10,10 @@ from edgeproof.services.stack import programs
 from edgeproof.services.stack.home import Home, write_private
 
 
-def _java(*options: str) -> list[str]:
+def _java(*options: str, plugins: Path | None = None) -> list[str]:
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
-    return [str(programs.java()), *opens, *options, "-Dfile.encoding=UTF-8", "-cp", f"{programs.neo4j_libraries()}/*"]
+    path = ":".join(f"{folder}/*" for folder in (programs.neo4j_libraries(), plugins) if folder)
+    return [str(programs.java()), *opens, *options, "-Dfile.encoding=UTF-8", "-cp", path]
 
 
 def neo4j_admin(home: Home, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> None:
@@ -54,11 +56,13 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
         "db.tx_log.rotation.retention_policy": "256M size",
         "db.checkpoint": "volume",  # Bounds the time that recovery takes after a crash.
     }
+    if plugins := programs.gds_libraries() if settings.gds else None:
+        options |= {"server.directories.plugins": str(plugins), "dbms.security.procedures.unrestricted": "gds.*"}
     write_private(folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
     if not (folder / "data" / "dbms" / "auth.ini").exists():
         neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
     return [
-        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"),
+        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", plugins=plugins),
         "org.neo4j.server.CommunityEntryPoint",
         *(f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"),
     ]

@@ -4,7 +4,6 @@ Run as `python -m edgeproof.services.stack.supervisor HOME`, with the commands i
 """
 
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from edgeproof.services.stack.home import Home, identify
+from edgeproof.services.stack.home import Home, identify, listening
 
 SERVERS = ("neo4j", "redis")
 LARGEST_LOG = 20 * 2**20
@@ -40,26 +39,22 @@ def stop_children(children: dict[str, psutil.Process]) -> None:
     stop((process for name, process in children.items() if name in SERVERS), 120)
 
 
-def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 def supervise(home: Home) -> None:
-    plan, ports = home.read("plan"), home.read("ports")
+    ports = home.read("ports")
     children: dict[str, psutil.Popen] = {}
     started: dict[str, float] = {}
     stopping = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.append(True))
     while not stopping:
+        plan = home.read("plan") or {"commands": {}}
         for name, command in plan["commands"].items():
             if home.log(name).exists() and home.log(name).stat().st_size > LARGEST_LOG:
                 home.log(name).with_suffix(".old").write_bytes(home.log(name).read_bytes())
                 home.log(name).write_bytes(b"")
             if name in children and (children[name].poll() is None or time.monotonic() - started[name] < 3):
                 continue
-            if name not in SERVERS and not all(_listening(ports[s]) for s in SERVERS if s in plan["commands"]):
+            if name not in SERVERS and not all(listening(ports[s]) for s in SERVERS if s in plan["commands"]):
                 continue
             if name in children:
                 home.write("exits", (exits := home.read("exits")) | {name: exits.get(name, 0) + 1})

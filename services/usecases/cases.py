@@ -1,22 +1,25 @@
 """Gathering what may be read to judge a claim."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
 
 from edgeproof.core.case import Case, Statement, outside_sources
 from edgeproof.core.claim import Claim
 from edgeproof.core.document import Document
-from edgeproof.core.identity import digest, source_name
+from edgeproof.core.identity import digest, entity_key, source_name
 from edgeproof.core.readers.rows import TripleRow
 from edgeproof.core.schema import Schema
 from edgeproof.core.sentence import entity_name, wording
 from edgeproof.core.study import StudyFacts
 from edgeproof.graph import claims, documents
+from edgeproof.graph import names as linked
 from edgeproof.graph.database import Row
 from edgeproof.services.usecases.project import Project
 
 DOCUMENTS_FOR_A_FACT = 10
 DOCUMENTS_FOR_AN_EFFECT = 30
+MOST_NAMINGS = 8
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ def scope_of(names: Sequence[str] | None) -> str:
 
 def briefs(project: Project, nodes: Sequence[Row], schema: Schema) -> list[Brief]:
     rows = {node["id"]: TripleRow.model_validate_json(node["row"]) for node in nodes if node["kind"] == "check"}
-    topics = [rows[node["id"]].claim.topic if node["id"] in rows else node["topic"] for node in nodes]
+    ends = [key for row in rows.values() for key in (row.claim.subject_key, row.claim.object_key)]
+    groups = linked.groups(project.graph, ends) if ends else {}
+    topics = [rows[node["id"]].claim.topic(groups) if node["id"] in rows else node["topic"] for node in nodes]
     by_topic = claims.statements(project.graph, topics)
     found = []
     for node, topic in zip(nodes, topics, strict=True):
@@ -77,6 +82,12 @@ def search(project: Project, claim: Claim, more: str, limit: int) -> list[Docume
     return usable(project, claim, keys)
 
 
+def discounted(attestations: Iterable[Row]) -> set[str]:
+    """The documents that say it only with a hedge, or as another's finding."""
+    extracted = [(a["document_key"], a["standing"] == "own") for a in attestations if "standing" in a]
+    return {key for key, _ in extracted} - {key for key, own in extracted if own}
+
+
 def open_case(project: Project, brief: Brief, schema: Schema, searchable: bool = True) -> Case:
     """`searchable` is False when no document is stored, which saves asking the index."""
     graph, claim = project.graph, brief.claim
@@ -87,27 +98,40 @@ def open_case(project: Project, brief: Brief, schema: Schema, searchable: bool =
         known = sources.get(attestation.get("source", ""))
         if known and known.retracted:
             continue
-        cited = documents.load(graph, [d["key"] for d in known.documents[:1]]) if known else []
+        current = [d["key"] for d in known.documents] if known else []
+        cited = documents.load(graph, [key for key in current if key == attestation.get("document_key")] or current[:1])
         if len(documents.without_retracted(graph, cited)) == len(cited):
             statements.append(_statement(stated, attestation, cited[0] if cited else None))
+    if not (searchable or statements or brief.names):
+        return Case(claim)
+    ends = ((claim.subject_key, entity_key(claim.subject)), (claim.object_key, entity_key(claim.object)))
+    subjects, objects = linked.synonyms(graph, *ends)
     if brief.names is None:
         effect = schema.predicate(claim.predicate).effect
         more, limit = ("", DOCUMENTS_FOR_AN_EFFECT) if effect else (wording(claim, schema), DOCUMENTS_FOR_A_FACT)
-        found = search(project, claim, more, limit) if searchable else []
-        return Case(claim, tuple(found), tuple(statements))
+        namings = product(dict.fromkeys((claim.subject, *subjects)), list(dict.fromkeys((claim.object, *objects)))[:2])
+        found = [s.document for s in statements if s.extracted and s.document]
+        for subject, object_ in islice(namings, MOST_NAMINGS) if searchable else ():
+            found += search(project, replace(claim, subject=subject, object=object_), more, limit)
+        # The reader of trials passes over hedged and cited sentences by itself. The reader of facts does not.
+        unsure = set() if effect else discounted(a for _, a in brief.stated)
+        found = [document for document in found if document.key not in unsure]
+        return Case(claim, tuple({d.key: d for d in found}.values()), tuple(statements), synonyms=(subjects, objects))
     keys = [d["key"] for name in brief.names if name in sources for d in sources[name].documents]
     missing = tuple(name for name in brief.names if name not in sources or not sources[name].documents)
-    return Case(claim, tuple(usable(project, claim, keys)), tuple(statements), True, missing)
+    return Case(claim, tuple(usable(project, claim, keys)), tuple(statements), True, missing, (subjects, objects))
 
 
 def _statement(claim: Claim, attestation: Row, cited: Document | None) -> Statement:
     facts = StudyFacts(**{name: attestation.get(name) for name in StudyFacts.__dataclass_fields__})
     passage, source = attestation.get("passage"), attestation.get("source")
     if cited:
-        return Statement(claim, cited.id, cited.study, passage, facts.over(cited.facts), cited)
-    if source:
-        return Statement(claim, source, source_name(source), passage, facts)
-    # Nothing shows that rows without a source are independent, unless they describe different studies.
-    study = digest(facts.stated()) if facts.describes_a_study else "no source"
-    place = f"{attestation['file']}:{attestation['line']}" if "file" in attestation else "its own passage"
-    return Statement(claim, place, study, passage, facts)
+        source, study, facts = cited.id, cited.study, facts.over(cited.facts)
+    elif source:
+        study = source_name(source)
+    else:
+        # Nothing shows that rows without a source are independent, unless they describe different studies.
+        study = digest(facts.stated()) if facts.describes_a_study else "no source"
+        source = f"{attestation['file']}:{attestation['line']}" if "file" in attestation else "its own passage"
+    extracted, includes = attestation.get("origin") == "extraction", tuple(attestation.get("includes", ()))
+    return Statement(claim, source, study, passage, facts, cited, extracted, attestation.get("reader"), includes)

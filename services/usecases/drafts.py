@@ -10,7 +10,7 @@ from edgeproof.graph.work import Lane, Move
 
 
 class Draft(BaseModel):
-    step: Literal["fetch", "judge", "consult", "score"]
+    step: Literal["fetch", "judge", "consult", "score", "rescore"]
     """What is to be done next."""
     lane: Lane
     """The model worker's lane that the work came from."""

@@ -1,24 +1,24 @@
 """Taking in files and rows: they are committed in batches, which workers then load."""
 
 import json
+import re
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from edgeproof.client.models import Budget
 from edgeproof.core.errors import InputError
-from edgeproof.core.identity import digest
-from edgeproof.core.readers.documents import LARGEST
-from edgeproof.core.readers.records import JSON_LINES, Record, Rejection, read_records
-from edgeproof.core.readers.text import base_name, suffix
+from edgeproof.core.identity import digest, source_name
+from edgeproof.core.readers.records import JSON_LINES, Columns, Record, Rejection, file_rejection, read_records
+from edgeproof.core.readers.text import LARGEST_DOCUMENT, suffix
+from edgeproof.core.readers.triples import Upload, read_triples
 from edgeproof.graph import jobs
 from edgeproof.graph.database import Row
 from edgeproof.services.usecases.project import Project
 
 BATCH_ROWS = 1000
 BATCH_CHARACTERS = 1_000_000
-Upload = tuple[str, IO[bytes]]
 
 
 def unpack(batch: Row) -> list[Record]:
@@ -52,7 +52,7 @@ class Intake:
         jobs.add_batch(graph, self.id, name, fields | counts)
         jobs.update(graph, self.id, {})
         if fields.get("lane"):
-            self._project.wake("load")
+            self._project.wake(fields["lane"])
 
     def records(self, kind: str, found: Iterable[Record | Rejection]) -> None:
         lines: list[str] = []
@@ -75,19 +75,25 @@ class Intake:
         if lines or refused:
             flush()
 
-    def triple_files(self, uploads: Iterable[Upload]) -> None:
-        for path, stream in uploads:
-            self.records("triples", _records(stream, path))
+    def triple_files(self, uploads: Sequence[Upload], columns: Columns) -> None:
+        self.records("triples", read_triples(uploads, columns))
 
     def document_rows(self, found: Iterable[Record | Rejection]) -> None:
         self.records("documents", _without_clashes(found))
+
+    def identifiers(self, names: Iterable[str]) -> None:
+        for name in map(source_name, names):
+            if re.fullmatch(r"(PMC)?[0-9]{1,12}", name):
+                self.batch({"kind": "identifier", "lane": "load", "file": name, "rows": 1})
+            else:
+                self.batch({}, [Rejection(name, None, "not a PMID or a PMCID")])
 
     def document_files(self, uploads: Iterable[Upload]) -> None:
         for path, stream in uploads:
             if suffix(path) in JSON_LINES:
                 self.document_rows(_records(stream, path))
             else:  # A worker parses it, so that a file that crashes a parser cannot take the API down.
-                payload = zlib.compress(stream.read(LARGEST + 1), 1)
+                payload = zlib.compress(stream.read(LARGEST_DOCUMENT + 1), 1)
                 self.batch({"kind": "file", "lane": "load", "payload": payload, "file": path, "rows": 1})
 
 
@@ -96,11 +102,6 @@ def _records(stream: IO[bytes], path: str) -> Iterator[Record | Rejection]:
         yield from read_records(stream, path)
     except InputError as error:
         yield file_rejection(path, error)
-
-
-def file_rejection(path: str, error: InputError) -> Rejection:
-    name = base_name(path)
-    return Rejection(name, None, str(error).removeprefix(name).lstrip(": "))
 
 
 def _without_clashes(found: Iterable[Record | Rejection]) -> Iterator[Record | Rejection]:

@@ -1,8 +1,9 @@
 """A job's progress, and stopping, resuming and retrying work."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from edgeproof.client import models
 from edgeproof.core.errors import InputError
@@ -13,6 +14,7 @@ from edgeproof.services.usecases.project import Project
 
 ABANDONED_AFTER = 300
 PAGE = 2000
+T = TypeVar("T")
 
 
 def report(project: Project, job_id: str) -> models.Job:
@@ -47,6 +49,10 @@ def advance(project: Project, job_id: str) -> None:
     batches = jobs.batches(graph, job_id)
     if any(batch["lane"] == "load" for batch in batches):
         return
+    if tasks := {batch["lane"] for batch in batches} & {"task", "paused"}:
+        if tasks == {"paused"}:
+            jobs.update(graph, job_id, {"state": "paused"}, ["running"])
+        return
     if not job.get("stored"):
         name = f"bearing-{sum(batch['new_documents'] or 0 for batch in batches)}"
         if name != "bearing-0" and not any(batch["id"].endswith(f"/{name}") for batch in batches):
@@ -77,9 +83,14 @@ def start(project: Project, kind: str) -> str:
     return str(jobs.create(project.graph, job)["id"])
 
 
+def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while page := list(islice(remaining, size)):
+        yield page
+
+
 def requeue_in_batches(project: Project, job_id: str, claim_ids: Iterable[str]) -> None:
-    remaining = iter(claim_ids)
-    while ids := list(islice(remaining, PAGE)):
+    for ids in in_pages(claim_ids):
 
         def commit(transaction: Transaction, ids: list[str] = ids) -> None:
             claims.requeue(transaction, ids, "bulk", job_id)
@@ -102,7 +113,7 @@ def cancel(project: Project, job_id: str) -> models.Job:
     if jobs.get(project.graph, job_id)["state"] in ("done", "failed"):
         raise InputError(f"Job {job_id} has already ended.")
     jobs.update(project.graph, job_id, {"state": "cancelled"})
-    lanes: tuple[work.Lane, ...] = ("load", "waiting", "paused", "consult", *work.MODEL_LANES, "consult")
+    lanes: tuple[work.Lane, ...] = ("load", "task", "waiting", "paused", "consult", *work.MODEL_LANES, "consult")
     for lane in lanes:
 
         def commit(transaction: Transaction, lane: work.Lane = lane) -> int:

@@ -2,21 +2,23 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
-from edgeproof.core.appraisal.design import appraise
+from edgeproof.core.appraisal.study import appraised
 from edgeproof.core.document import Document
 from edgeproof.core.errors import InputError
-from edgeproof.core.readers.documents import read_document
-from edgeproof.core.readers.records import Record, Rejection
+from edgeproof.core.readers.documents import read_documents
+from edgeproof.core.readers.records import Record, Rejection, file_rejection
 from edgeproof.core.readers.rows import DocumentRow, TripleRow, checked
+from edgeproof.core.retrieval.outside import fetch_paper
 from edgeproof.graph import claims, documents, jobs, work
 from edgeproof.graph.database import Row, Transaction
 from edgeproof.services.usecases.bearing import claims_affected
 from edgeproof.services.usecases.cases import scope_of
-from edgeproof.services.usecases.intake import file_rejection, unpack
+from edgeproof.services.usecases.intake import unpack
 from edgeproof.services.usecases.jobs import requeue_in_batches
+from edgeproof.services.usecases.ledger import pace
 from edgeproof.services.usecases.project import Project
 
 T = TypeVar("T")
@@ -25,10 +27,6 @@ T = TypeVar("T")
 def apart(found: Iterable[T | Rejection]) -> tuple[list[T], list[Rejection]]:
     found = list(found)
     return [x for x in found if not isinstance(x, Rejection)], [x for x in found if isinstance(x, Rejection)]
-
-
-def appraised(document: Document) -> Document:
-    return replace(document, facts=appraise(document))
 
 
 def load(project: Project, lease: work.Lease) -> None:
@@ -85,9 +83,9 @@ def _check(job: Row, batch: Row, number: int, record: Record, row: TripleRow) ->
 def _documents(project: Project, batch: Row) -> Prepared:
     found: list[Document] = []
     refused: list[Rejection] = []
-    if batch["kind"] == "file":
+    if batch["kind"] in ("file", "identifier"):
         try:
-            found = [read_document(zlib.decompress(batch["payload"]), batch["file"])]
+            found, refused = apart(_read(project, batch))
         except InputError as error:
             refused = [file_rejection(batch["file"], error)]
     else:
@@ -97,6 +95,14 @@ def _documents(project: Project, batch: Row) -> Prepared:
 
     def store(transaction: Transaction) -> Row:
         keys, replaced = documents.store(transaction, found, batch["job"])
-        return {"document_keys": keys, "replaced": replaced, "new_documents": len(keys)}
+        names = [d.identifiers[0] if d.identifiers else d.title_name or d.key for d in found]
+        counts = {"new_documents": len(keys), "rows": len(found) + len(refused) + batch["rejected"]}
+        return {"document_keys": keys, "replaced": replaced, "document_names": names} | counts
 
     return store, len(found), refused
+
+
+def _read(project: Project, batch: Row) -> Iterable[Document | Rejection]:
+    if batch["kind"] == "identifier":
+        return fetch_paper(project.settings.pubmed_url, batch["file"], partial(pace, project, "pubmed"))
+    return read_documents(zlib.decompress(batch["payload"]), batch["file"])

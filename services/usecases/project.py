@@ -30,6 +30,9 @@ class Project:
     wake: Callable[[Lane], None] = lambda lane: None
     """Tells a worker that a lane has work. If the message is lost, the sweep sends another."""
 
+    ask: Callable[[str], str] = lambda question: ""
+    """Puts a question to a model worker, and waits for the answer."""
+
     def schema(self) -> Schema:
         return _parse_schema(values.get(self.graph, "schema", "{}"))
 

@@ -1,12 +1,16 @@
 """Retracting and removing sources."""
 
+from collections.abc import Iterable
+
 from edgeproof.client import models
 from edgeproof.core.errors import NotFoundError
 from edgeproof.core.identity import source_key
-from edgeproof.graph import claims, documents, jobs, lookup, work
+from edgeproof.core.readers.retractions import read_retractions
+from edgeproof.core.readers.triples import Upload
+from edgeproof.graph import candidates, claims, documents, jobs, lookup, work
 from edgeproof.graph.database import Transaction
 from edgeproof.services.usecases.bearing import mentioned, resting_on
-from edgeproof.services.usecases.jobs import report, revalidate, start
+from edgeproof.services.usecases.jobs import in_pages, report, revalidate, start
 from edgeproof.services.usecases.project import Project
 
 
@@ -34,12 +38,24 @@ def retract(project: Project, name: str, undo: bool) -> models.Job:
     return revalidate(project, "retract", sorted(affected))
 
 
+def retract_listed(project: Project, uploads: Iterable[Upload]) -> models.Job:
+    """Papers that are not stored are noted too, so that they count for nothing if they are added later."""
+    listed = sorted({name for path, stream in uploads for name in read_retractions(stream, path)})
+    affected: set[str] = set()
+    for page in in_pages(listed):
+        documents.retract(project.graph, page, True)
+        stored = [d for source in documents.resolve(project.graph, page).values() for d in source.documents]
+        affected |= resting_on(project, {*page, *(name for document in stored for name in document["names"])})
+    return revalidate(project, "retract", sorted(affected | set(work.claims_in_flight(project.graph))))
+
+
 def remove(project: Project, name: str) -> models.Job:
     """Claims that only this source stated go with it. The others are judged again without it."""
     (names, keys), job_id = _find(project, name), start(project, "remove")
     affected = set(work.claims_in_flight(project.graph)) | resting_on(project, names)
 
     def commit(transaction: Transaction) -> None:
+        candidates.delete_of_documents(transaction, keys)
         documents.delete(transaction, keys)
         claims.withdraw(transaction, lookup.stated_by(transaction, map(source_key, names)), "bulk", job_id)
         left = [node["id"] for node in claims.get(transaction, affected)]

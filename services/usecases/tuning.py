@@ -7,7 +7,9 @@ from edgeproof.core.errors import InputError
 from edgeproof.core.evaluation.calibrate import refit
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.conclusion import negated
+from edgeproof.core.readers.ontology import read_ontology
 from edgeproof.core.readers.rows import TripleRow
+from edgeproof.core.readers.text import suffix
 from edgeproof.core.schema import Schema, parse_schema
 from edgeproof.graph import claims, jobs, lookup, values, verdicts
 from edgeproof.services.usecases.jobs import revalidate
@@ -15,8 +17,26 @@ from edgeproof.services.usecases.project import Project
 
 
 def add_schema(project: Project, text: bytes, name: str) -> Schema:
+    """It is also kept under its name, to extract with."""
+    added = read_ontology(text, name) if suffix(name) in (".ttl", ".owl", ".rdf") else parse_schema(text, name)
+    values.put(project.graph, f"schema/{name}", added.model_dump(exclude_defaults=True))
+    return _extend(project, added)
+
+
+def learn_phrases(project: Project, schema: Schema) -> None:
+    """Add how a shipped schema reads its predicates. Its types and aliases must not touch the user's rows."""
+    known, bare = project.schema(), {"aliases": (), "subject_types": ()}
+    new = {
+        name: predicate.model_copy(update=bare | ({} if predicate.takes_literal else {"object_types": ()}))
+        for name, predicate in schema.predicates.items()
+        if predicate.phrase and not known.own_name(name)
+    }
+    _extend(project, Schema(predicates=new))
+
+
+def _extend(project: Project, added: Schema) -> Schema:
     """Claims whose predicate now reads differently are judged again."""
-    added, before = parse_schema(text, name), project.schema()
+    before = project.schema()
 
     def merge(stored: str) -> str:
         merged = Schema.model_validate_json(stored).predicates | added.predicates

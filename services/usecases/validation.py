@@ -4,33 +4,35 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
 
 from edgeproof.core.case import Case
 from edgeproof.core.errors import UnavailableError
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.conclusion import conclude, negated, verdict
+from edgeproof.core.judges.conclusion import conclude, negated, reviewed, verdict
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.methods import is_uncertain
 from edgeproof.core.models.entailment import Entailment
 from edgeproof.core.models.runtime import cores
 from edgeproof.core.verdict import Usage, Verdict
-from edgeproof.graph import documents, jobs, verdicts, work
+from edgeproof.graph import decisions, documents, jobs, verdicts, work
+from edgeproof.graph.database import Row
 from edgeproof.services.usecases.cases import Brief, briefs, open_case
 from edgeproof.services.usecases.drafts import Draft, draft_of
 from edgeproof.services.usecases.leases import give_back
 from edgeproof.services.usecases.project import Project
-
-if TYPE_CHECKING:
-    from edgeproof.gnn.ranker import Ranker
+from edgeproof.services.usecases.scores import score
 
 BATCH_SECONDS = 1.0
 LARGEST_BATCH = 250
 
 
+class _Yielded(Exception):
+    """Live work is waiting."""
+
+
 class Validator:
-    def __init__(self, project: Project, entailment: Entailment, ranker: "Ranker") -> None:
-        self._project, self._entailment, self._ranker = project, entailment, ranker
+    def __init__(self, project: Project, entailment: Entailment) -> None:
+        self._project, self._entailment = project, entailment
         # While one claim waits for the model, another's documents are fetched and split.
         self._pool = ThreadPoolExecutor(cores())
         self.batch_size = 8
@@ -41,17 +43,30 @@ class Validator:
         schema, calibrations = project.schema(), project.calibrations()
         searchable = documents.any_stored(project.graph)
         due = briefs(project, lease.items, schema)
+        reviews = decisions.standing(project.graph, "review", lease.ids)
+        stored = verdicts.current(project.graph, [n for n in lease.items if (d := draft_of(n)) and d.step == "rescore"])
+
+        def give_way() -> None:
+            if should_yield():
+                raise _Yielded
+
+        entailment = self._entailment.interruptible(give_way) if lease.lane == "bulk" else self._entailment
 
         def attempt(brief: Brief) -> Draft | Exception | None:
             if brief is not due[0] and (time.monotonic() - started > BATCH_SECONDS or should_yield()):
                 return None
-            method = brief.node.get("method") or project.settings.method
+            if known := stored.get(brief.node["id"]):
+                return Draft(step="rescore", lane=lease.lane, verdict=known)
+            # A reviewed claim's passages are still found, but no chat model is asked.
+            method = "local" if brief.node["id"] in reviews else brief.node.get("method") or project.settings.method
             if draft := self._without_judging(brief, method, lease.lane):
                 return draft
             try:
                 case = open_case(project, brief, schema, searchable)
-                findings = judge_locally(case, schema, self._entailment)
+                findings = judge_locally(case, schema, entailment)
                 local = conclude(case, findings, method, calibrations.get(method, Calibration()))
+            except _Yielded:
+                return None
             except UnavailableError:
                 raise
             except Exception as error:
@@ -61,7 +76,7 @@ class Validator:
             return Draft(step="consult" if escalate else "score", lane=lease.lane, verdict=local)
 
         results = list(zip(due, self._pool.map(attempt, due), strict=True))
-        self._commit(lease, results)
+        self._commit(lease, results, reviews)
         done = sum(result is not None for _, result in results)
         if lease.lane == "bulk":
             self.batch_size = max(4, min(LARGEST_BATCH, 2 * done))
@@ -80,7 +95,9 @@ class Validator:
             return Draft(step="fetch", lane=lane)
         return None
 
-    def _commit(self, lease: work.Lease, results: list[tuple[Brief, Draft | Exception | None]]) -> None:
+    def _commit(
+        self, lease: work.Lease, results: list[tuple[Brief, Draft | Exception | None]], reviews: dict[str, Row]
+    ) -> None:
         project = self._project
         final: list[tuple[Brief, Verdict]] = []
         moves: list[work.Move] = []
@@ -91,14 +108,19 @@ class Validator:
                 moves.append(work.Move(node["id"], lease.lane, due=node["was_due"], attempts=node["attempts"] - 1))
             elif isinstance(result, Exception):
                 give_back(project, work.Lease(lease.token, lease.lane, [node]), result)
+            elif result.step == "rescore" and result.verdict:
+                final.append((brief, result.verdict))
             elif result.step == "score" and result.verdict:
-                final.append((brief, negated(result.verdict) if brief.claim.negated else result.verdict))
+                found = negated(result.verdict) if brief.claim.negated else result.verdict
+                if review := reviews.get(node["id"]):
+                    found = reviewed(found, review["value"]["verdict"], review["who"], review["value"]["note"])
+                final.append((brief, found))
                 seconds[node.get("job")] += sum(
                     j.usage.seconds for j in result.verdict.judgements if j.probability is not None
                 )
             else:
                 moves.append(result.move(node))
-        scores = self._ranker.score([found for _, found in final])
+        scores = score(project, [brief.node for brief, _ in final], [found for _, found in final]) if final else []
         outcomes = [verdicts.Outcome(b.node, found, s, b.scope) for (b, found), s in zip(final, scores, strict=True)]
         for job, spent in seconds.items():
             if job and spent:

@@ -5,13 +5,16 @@ from dataclasses import asdict
 from typing import Any
 
 from edgeproof.client import models
+from edgeproof.core.document import Document
 from edgeproof.core.errors import InputError, NotFoundError
 from edgeproof.core.readers.rows import TripleRow
 from edgeproof.core.study import StudyFacts
 from edgeproof.core.verdict import Verdict
-from edgeproof.graph import claims, documents, jobs, lookup, verdicts
+from edgeproof.graph import claims, decisions, documents, jobs, lookup, verdicts
 from edgeproof.graph.database import Row
 from edgeproof.services.usecases.project import Project
+
+SEARCHED = 2000
 
 
 def native(node: Row) -> dict[str, Any]:
@@ -31,18 +34,23 @@ def claim(node: Row) -> models.Claim:
 
 
 def stored_claim(project: Project, claim_id: str) -> Row:
-    if not (nodes := claims.get(project.graph, [claim_id])):
+    """By its id, or by the first eight or more characters that no other's has."""
+    ids = lookup.ids_starting(project.graph, claim_id) if 8 <= len(claim_id) < 32 else [claim_id]
+    if not (nodes := claims.get(project.graph, ids)):
         raise NotFoundError(f"There is no claim {claim_id}.")
+    if len(nodes) > 1:
+        raise InputError(f"Several claims' ids start with {claim_id}. Give more of it.")
     return nodes[0]
 
 
 def provenance(project: Project, claim_id: str) -> models.Provenance:
-    node, stated = stored_claim(project, claim_id), lookup.attestations(project.graph, claim_id)
+    node = stored_claim(project, claim_id)
+    stated = lookup.attestations(project.graph, claim_id := node["id"])
     sources = documents.resolve(project.graph, {a["source"] for a in stated if "source" in a})
     retracted = {name for name, source in sources.items() if source.retracted}
     attestations = [
         models.Attestation(
-            **a | {"attributes": json.loads(a.get("attributes", "{}"))},
+            **a | {"attributes": json.loads(a.get("attributes", "{}")), "pass_name": a.get("pass")},
             facts=_facts(a),
             retracted=a.get("source") in retracted,
         )
@@ -54,7 +62,8 @@ def provenance(project: Project, claim_id: str) -> models.Provenance:
         history.append(
             models.PastVerdict(**native(entry), documents=list(verdict.documents), judgements=_judgements(verdict))
         )
-    return models.Provenance(**vars(claim(node)), attestations=attestations, history=history)
+    reviews = list(map(decision, decisions.history(project.graph, "review", claim_id)))[::-1]
+    return models.Provenance(**vars(claim(node)), attestations=attestations, history=history, reviews=reviews)
 
 
 def claim_page(project: Project, filters: dict[str, str | None], after: str, limit: int) -> list[models.Claim]:
@@ -63,12 +72,13 @@ def claim_page(project: Project, filters: dict[str, str | None], after: str, lim
     return [claim(node) for node in lookup.page(project.graph, filters, after, limit)]
 
 
-def ranking(
-    project: Project, outcome: str | None, predicate: str | None, negated: bool, offset: int, limit: int
-) -> list[models.Claim]:
-    ids = lookup.claims_on_outcome(project.graph, outcome) if outcome else None
-    relation = project.schema().relation(predicate) if predicate else None
-    return [claim(node) for node in lookup.ranked(project.graph, ids, relation, negated, offset, limit)]
+def search(project: Project, text: str, verdict: str | None, limit: int) -> list[models.Claim]:
+    nodes = claims.get(project.graph, lookup.matching(project.graph, text, SEARCHED))
+    return [claim(node) for node in nodes if verdict in (None, node.get("verdict")) and not node.get("gate")][:limit]
+
+
+def decision(node: Row) -> models.Decision:
+    return models.Decision(**node | {"target": decisions.target_of(node)})
 
 
 def results(project: Project, job_id: str, after: str, limit: int) -> list[models.Result]:
@@ -106,7 +116,7 @@ def document_page(project: Project, after: str, limit: int) -> list[models.Docum
     return [models.DocumentSummary(**node, facts=_facts(node)) for node in documents.page(project.graph, after, limit)]
 
 
-def document(project: Project, name: str) -> models.Document:
+def named(project: Project, name: str) -> Document:
     """By any of its names, or by the key of one version."""
     source = documents.resolve(project.graph, [name]).get(name)
     found = documents.load(project.graph, [d["key"] for d in source.documents] if source else [name])
@@ -114,7 +124,24 @@ def document(project: Project, name: str) -> models.Document:
         raise NotFoundError(f"No stored document is called {name}.")
     if len(found) > 1:
         raise InputError(f"{len(found)} documents are called {name}. Ask by key: {', '.join(d.key for d in found)}.")
-    (one,) = found
+    return found[0]
+
+
+def document(project: Project, name: str) -> models.Document:
+    one = named(project, name)
     return models.Document(
-        id=one.id, key=one.key, title=one.title, url=one.url, names=one.names, facts=one.facts.stated(), text=one.text
+        **{name: getattr(one, name) for name in ("id", "key", "title", "url", "names", "text")},
+        facts=one.facts.stated(),
+        appraisal=list(map(asdict, one.appraisal)),
+        retracted=not documents.without_retracted(project.graph, [one]),
     )
+
+
+def documents_of(project: Project, job_id: str) -> list[str]:
+    """The keys of the documents that a job added or found already stored, as they now are."""
+    jobs.get(project.graph, job_id)
+    batches = (jobs.batch_lists(project.graph, batch["id"]) for batch in jobs.batches(project.graph, job_id))
+    names = [name for batch in batches for name in batch["document_names"]]
+    known = documents.resolve(project.graph, names)
+    keys = (key for name in names for key in ([d["key"] for d in known[name].documents] if name in known else [name]))
+    return list(dict.fromkeys(keys))

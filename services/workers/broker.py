@@ -1,21 +1,24 @@
 """Celery on Redis. A message says only that a lane has work: what, and in which order, is in Neo4j."""
 
 import logging
+import uuid
 from typing import Any
 
 import redis
 from celery import Celery
 from kombu.exceptions import OperationalError
 
+from edgeproof.core.errors import UnavailableError
 from edgeproof.graph.work import Lane
 from edgeproof.services.settings import Settings
 from edgeproof.services.usecases.project import Project, open_project
 
-TASK = "edgeproof.work"
+TASK, QUESTION = "edgeproof.work", "edgeproof.question"
+ANSWER_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
-def queue(project: Project, lane: Lane) -> str:
+def queue(project: Project, lane: str) -> str:
     return f"{project.name}.{lane}"
 
 
@@ -53,5 +56,16 @@ def connect(settings: Settings) -> tuple[Project, Any]:
         except (redis.RedisError, OperationalError) as error:
             log.warning("Redis cannot be reached: %s", error)
 
-    project.wake = wake
+    def ask(question: str) -> str:
+        reply_to = f"{project.name}.answer.{uuid.uuid4().hex}"
+        try:
+            app.send_task(QUESTION, [reply_to, question], queue=queue(project, "questions"), expires=ANSWER_SECONDS)
+            for _ in range(ANSWER_SECONDS):
+                if answer := project.redis.blpop([reply_to], 1):
+                    return bytes(answer[1]).decode()  # type: ignore[arg-type]
+        except (redis.RedisError, OperationalError) as error:
+            raise UnavailableError(f"Redis cannot be reached: {error}") from error
+        raise UnavailableError("No model worker answered. See `edgeproof status`.")
+
+    project.wake, project.ask = wake, ask
     return project, app

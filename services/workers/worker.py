@@ -15,7 +15,7 @@ from edgeproof.graph.work import IO_LANES, MODEL_LANES, Lane, Lease
 from edgeproof.services.usecases import health
 from edgeproof.services.usecases.leases import run_leased
 from edgeproof.services.usecases.project import Project
-from edgeproof.services.workers.broker import TASK, has_message, queue
+from edgeproof.services.workers.broker import ANSWER_SECONDS, QUESTION, TASK, has_message, queue
 from edgeproof.services.workers.loops import every
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ LIVE_BATCH = 8
 
 
 def _serve(
-    project: Project, app: Any, role: str, lanes: Sequence[Lane], step: Callable[[Lane], bool], threads: int
+    project: Project, app: Any, role: str, lanes: Sequence[str], step: Callable[[Lane], bool], threads: int
 ) -> None:
     def work(lane: Lane) -> None:
         try:
@@ -52,13 +52,19 @@ def run_model_worker(project: Project, app: Any) -> None:
     import torch
 
     from edgeproof.core.models.entailment import Entailment, load_encoder
-    from edgeproof.gnn.ranker import Ranker
+    from edgeproof.services.usecases import scores
     from edgeproof.services.usecases.validation import Validator
 
     torch.set_num_threads(1)  # The network is tiny, and the cores are the judge's.
     entailment = Entailment(load_encoder(project.settings.device))
     entailment.infer([("The model is loaded.", "The first claim will not wait for it.")])
-    validator = Validator(project, entailment, Ranker())
+    validator = Validator(project, entailment)
+
+    def answer(reply_to: str, question: str) -> None:
+        project.redis.rpush(reply_to, scores.answer(project, question))
+        project.redis.expire(reply_to, ANSWER_SECONDS)
+
+    app.task(name=QUESTION)(answer)
 
     def validate(_: Project, lease: Lease) -> None:
         validator.validate(lease, lambda: lease.lane == "bulk" and has_message(project, "live"))
@@ -67,24 +73,42 @@ def run_model_worker(project: Project, app: Any) -> None:
         limit = LIVE_BATCH if lane == "live" else validator.batch_size
         return not project.paused() and run_leased(project, lane, limit, validate)
 
-    _serve(project, app, "model", MODEL_LANES, step, 1)
+    _serve(project, app, "model", ("questions", *MODEL_LANES), step, 1)
 
 
 def run_io_worker(project: Project, app: Any) -> None:
+    from edgeproof.services.usecases import extraction, scoring, structure, tasks
     from edgeproof.services.usecases.consulting import consult_outside
     from edgeproof.services.usecases.loading import load
     from edgeproof.services.usecases.watching import copy_verdicts
 
+    def train(*arguments: Any) -> None:
+        from edgeproof.services.usecases import training  # It brings in PyTorch.
+
+        training.train(*arguments)
+
+    kinds = {
+        "extract": extraction.extract,
+        "score": tasks.single(scoring.score),
+        "train": tasks.single(train),
+        "analyse": tasks.single(structure.analyse),
+    }
+
+    def do_task(_: Project, lease: Lease) -> None:
+        tasks.run(kinds[lease.items[0]["kind"]], project, lease)
+
     # Each lane has threads of its own, so slow chat models never hold up loading or copying.
     threads: dict[Lane, int] = {"copy": 2, "load": 2, "consult": project.settings.llm_concurrency}
+    # The local model answers one request at a time, and the others would time out.
+    threads["task"] = project.settings.llm_concurrency if project.settings.llm else 1
     free = {lane: threading.Semaphore(count) for lane, count in threads.items()}
-    tasks = {"copy": (250, copy_verdicts), "load": (1, load), "consult": (1, consult_outside)}
+    steps = {"copy": (250, copy_verdicts), "load": (1, load), "consult": (1, consult_outside), "task": (1, do_task)}
 
     def step(lane: Lane) -> bool:
         if (lane == "consult" and project.paused()) or not free[lane].acquire(blocking=False):
             return False
         try:
-            return run_leased(project, lane, *tasks[lane])
+            return run_leased(project, lane, *steps[lane])
         finally:
             free[lane].release()
 

@@ -23,7 +23,7 @@ def test_iris_and_identifiers_are_exact():
 def test_negation_and_comparator_make_another_claim_but_a_control_shares_its_evidence():
     plain, placebo, statin = (Claim("a", "decreases", "b", comparator=c) for c in (None, "Placebo", "a statin"))
     assert len({plain.id, placebo.id, statin.id, Claim("a", "decreases", "b", negated=True).id}) == 4
-    assert plain.topic == placebo.topic != statin.topic
+    assert plain.topic({}) == placebo.topic({}) != statin.topic({})
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edgeproof.core.appraisal.design import appraise
+from edgeproof.core.appraisal.study import appraised
 from edgeproof.core.case import Case, Statement, outside_sources
 from edgeproof.core.claim import Claim
 from edgeproof.core.document import Document
@@ -11,7 +11,7 @@ from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.models.batched import BatchedEncoder
 from edgeproof.core.models.entailment import load_encoder
 from edgeproof.core.models.files import ENTAILMENT
-from edgeproof.core.readers.documents import read_document
+from edgeproof.core.readers.documents import read_documents
 from edgeproof.core.readers.sections import find_sections
 from edgeproof.core.schema import Schema, parse_schema
 from edgeproof.core.study import StudyFacts
@@ -214,5 +214,5 @@ def test_the_compiled_model_answers_as_the_original_does():
     ],
 )
 def test_real_papers(judge, data, paper, claim, label):
-    document = read_document((data / "inputs" / "jats" / f"{paper}.nxml").read_bytes(), f"{paper}.nxml")
-    assert judge(claim, Document(**vars(document) | {"facts": appraise(document)})).label == label
+    (document,) = read_documents((data / "inputs" / "jats" / f"{paper}.nxml").read_bytes(), f"{paper}.nxml")
+    assert judge(claim, appraised(document)).label == label

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgeproof.core.appraisal.design import appraise
+from edgeproof.core.appraisal.study import appraised
 from edgeproof.core.document import Document
 from edgeproof.core.errors import InputError
-from edgeproof.core.readers.documents import read_document
+from edgeproof.core.readers.documents import read_documents
 from edgeproof.core.readers.records import Record, Rejection, read_records
 from edgeproof.core.readers.rows import TripleRow, checked
 from edgeproof.core.retrieval.sentences import spans
@@ -115,20 +115,20 @@ JATS = """<!DOCTYPE article [<!ENTITY leak SYSTEM "{secret}">]><article><front><
 
 def test_jats_keeps_names_sections_and_tables_and_neither_references_nor_entities(tmp_path):
     (secret := tmp_path / "secret").write_text("leaked")
-    document = read_document(JATS.format(secret=secret).encode(), "papers/barley.nxml")
+    (document,) = read_documents(JATS.format(secret=secret).encode(), "papers/barley.nxml")
     assert document.names == ["PMC77", "10.1000/x", "barley.nxml", "barley"]
     assert [section.kind for section in document.sections] == ["title", "abstract", "results", "results", "table"]
     assert "|  | Diet Barley | Diet Rice |\n| LDL | 3.1 2 | 3.6 |" in document.text
     assert "cited" not in document.text
     assert "leaked" not in document.text
-    assert appraise(document).stated() == {"design": "rct", "participants": 42}
+    assert (appraised(document).facts.design, appraised(document).facts.participants) == ("rct", 42)
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.xml", b"<article>", "not well-formed"),
-        ("a.xml", b"<html/>", "expected one JATS"),
+        ("a.xml", b"<html/>", "found no JATS"),
         ("a.txt", b" \n", "empty"),
         ("a.txt", b"text\n\x00\x01", "line 2"),
         ("a.docx", b"PK", "cannot be read"),
@@ -137,7 +137,7 @@ def test_jats_keeps_names_sections_and_tables_and_neither_references_nor_entitie
 )
 def test_a_file_that_is_no_document_is_refused_with_the_cause(name, content, cause):
     with pytest.raises(InputError, match=cause):
-        read_document(content, name)
+        read_documents(content, name)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_file_that_is_no_document_is_refused_with_the_cause(name, content, cau
     ],
 )
 def test_the_word_randomised_does_not_make_a_trial(text, design):
-    assert appraise(Document("d", text)).design == design
+    assert appraised(Document("d", text)).facts.design == design
 
 
 @pytest.mark.parametrize(

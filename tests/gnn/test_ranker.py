@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,16 +7,21 @@ from hypothesis import strategies as st
 
 from edgeproof.core.study import StudyFacts
 from edgeproof.core.verdict import Attestation, Verdict
-from edgeproof.gnn.features import Evidence, build
+from edgeproof.gnn.explain import explain
+from edgeproof.gnn.features import Evidence, Voice, build
+from edgeproof.gnn.network import expectation
 from edgeproof.gnn.ranker import Ranker
-from edgeproof.gnn.train import train
+from edgeproof.gnn.train import Graded, fit_grades
 
 RANKER = Ranker()
+FACTS = ("design", "participants", "studies", "risk_of_bias", "measure", "estimate", "ci_low", "i2")
 studies = st.builds(
     lambda interval, **facts: StudyFacts(**facts, **interval),
     design=st.sampled_from(["rct", "meta_analysis", "observational", "animal"]),
     participants=st.none() | st.integers(1, 50_000),
-    risk_of_bias=st.sampled_from([None, "low", "high"]),
+    studies=st.none() | st.integers(1, 30),
+    estimate=st.none() | st.floats(0.1, 3),
+    risk_of_bias=st.sampled_from([None, "low", "some_concerns", "high"]),
     i2=st.none() | st.floats(0, 100),
     interval=st.just({})
     | st.fixed_dictionaries(
@@ -78,11 +84,59 @@ def test_a_claims_score_does_not_depend_on_its_batch():
     assert RANKER.score(verdicts) == [RANKER.score([verdict])[0] for verdict in verdicts]
 
 
+def graded(sizes, grades):
+    return [Graded(Evidence((Voice(StudyFacts("rct", n)),)), grades[n > 100], str(at)) for at, n in enumerate(sizes)]
+
+
 def test_training_learns_the_grades_it_is_given():
-    sizes = [random.Random(n).choice([20, 5000]) for n in range(60)]
-    network = train(
-        [Evidence((StudyFacts("rct", n),)) for n in sizes], ["high" if n > 100 else "very_low" for n in sizes], 200
+    network = fit_grades(
+        graded([random.Random(n).choice([20, 5000]) for n in range(60)], ("very_low", "high")), steps=200
     )
-    assert network.score(build([Evidence((StudyFacts("rct", n),)) for n in (20, 5000)])).tolist() == pytest.approx(
-        [0, 1], abs=0.1
+    scores, _ = expectation(network.studies(build([one.evidence for one in graded([20, 5000], "ab")])))
+    assert scores.tolist() == pytest.approx([0, 1], abs=0.1)
+
+
+@given(st.lists(studies, min_size=1, max_size=4), st.sampled_from(FACTS))
+def test_a_missing_fact_never_raises_the_score(facts, name):
+    known = [study(n, one) for n, one in enumerate(facts)]
+    less = score(study(0, replace(facts[0], **{name: None})), *known[1:])
+    assert less.basis != "studies" or less.value <= score(*known).value
+
+
+@given(st.lists(studies, min_size=1, max_size=4), studies, st.sampled_from(["supported", "conflicting"]))
+def test_an_opposing_trial_lowers_the_score(facts, more, label):
+    known = [study(n, one) for n, one in enumerate(facts)]
+    assert score(*known, study("new", replace(more, design="rct"), "refutes"), label=label).value < score(*known).value
+
+
+def test_a_large_trial_outweighs_a_review_and_a_case_report():
+    others = [score(study("s", StudyFacts(design, 1))).value for design in ("review", "case_report")]
+    assert score(study("s", StudyFacts("rct", 500))).value > max(others)
+
+
+def test_a_meta_analysis_and_its_trials_count_once():
+    trials = [study(name, StudyFacts("rct", 300)) for name in "ab"]
+    pooled = study("m", StudyFacts("meta_analysis", 600, 2))
+    once, twice = score(replace(pooled, includes=("a", "b")), *trials), score(pooled, *trials)
+    assert (once.studies, twice.studies) == (2, 4)
+    assert max(score(pooled).value, score(*trials).value) == once.value < twice.value
+
+
+def test_readers_are_trusted_as_far_as_they_proved_right():
+    def read_by(*readers):
+        return score(
+            *(Attestation(str(n), str(n), "supports", readers=(r,)) for n, r in enumerate(readers)), label="unverified"
+        )
+
+    assert read_by("reach", "sparser", "medscan").value > read_by("reach").value > 0
+    assert read_by("a new reader").basis == "sources"
+
+
+def test_an_explanation_names_the_faults_and_each_studys_part():
+    found = (
+        study("large", StudyFacts("rct", 3000, risk_of_bias="low")),
+        study("small", StudyFacts("rct", 20), "refutes"),
     )
+    explained = explain(RANKER, Verdict("conflicting", 0.6, "", "local", found), ())
+    assert {fault for fault, gain in explained.gains.items() if gain > 0} == {"inconsistency"}
+    assert explained.without["small"] == score(found[0]).value > explained.without["large"]

@@ -49,6 +49,8 @@ class Result:
     """False if the report's wording is too far from the claim's to rest a verdict on."""
     control: str | None
     subgroup: Candidate | None
+    others: tuple[Candidate, ...]
+    """`candidate`, then the other statements of the result, where its size may be given."""
 
 
 def eligible(found: list[Candidate]) -> list[Candidate]:
@@ -190,4 +192,6 @@ def read_result(document: Document, comparison: Comparison, entailment: Entailme
     bare = shown.candidate.finding == "stated" and not shown.candidate.relevance["tested"]
     in_passing = bare and likeliest != "has_no_effect_on" and shown.effect["entails_change"] < 0
     subgroup = next((c for c in on_topic if c.finding == "subgroup" and c.own_result), None)
-    return Result(chances, shown.candidate, shown.candidate in on_topic and not in_passing, paper.control, subgroup)
+    others = (shown.candidate, *(c for c in chosen if c in on_topic and c.finding in ("between_groups", "stated")))
+    speaks = shown.candidate in on_topic and not in_passing
+    return Result(chances, shown.candidate, speaks, paper.control, subgroup, others)

@@ -6,7 +6,7 @@ from edgeproof.core.document import Document
 from edgeproof.core.judges.trials import wording
 from edgeproof.core.retrieval.sentences import Sentence
 
-_P_COLUMN = re.compile(r"(?i)(?:^|\W)p(?:\W|\d|$)")
+P_COLUMN = re.compile(r"(?i)(?:^|\W)p(?:\W|\d|$)")
 _FIGURE = re.compile(r"[<>≤]?\s*[-−+]?\d*[.·]?\d+")
 _PLAIN = str.maketrans("−·", "-.")
 
@@ -15,26 +15,29 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
 
 
-def read_row(document: Document, sentence: Sentence) -> str | None:
+def cells_with_headers(text: str, start: int, end: int) -> list[tuple[str, str]]:
     """Tables are stored as Markdown: a header row, perhaps a rule, then a row a line."""
-    text = document.text
-    if not text.startswith("|", sentence.start):
+    if not text.startswith("|", start):
+        return []
+    headers, above = [], start - 1
+    while above > 0 and text.startswith("|", line := text.rfind("\n", 0, above) + 1):
+        headers, above = _cells(text[line:above]), line - 1
+    cells = _cells(text[start:end])
+    return list(zip(headers, cells, strict=True)) if len(headers) == len(cells) else []
+
+
+def read_row(document: Document, sentence: Sentence) -> str | None:
+    cells = cells_with_headers(document.text, sentence.start, sentence.end)
+    if not any(_FIGURE.match(value) for _, value in cells[1:]):
         return None
-    above: list[list[str]] = []
-    end = sentence.start - 1
-    while end > 0 and text.startswith("|", start := text.rfind("\n", 0, end) + 1):
-        above.append(_cells(text[start:end]))
-        end = start - 1
-    label, *values = _cells(text[sentence.start : sentence.end])
-    if not above or len(above[-1]) != len(values) + 1 or not any(map(_FIGURE.match, values)):
-        return None
+    label = cells[0][1]
     if re.match(r"(?i)(at )?baseline|before|pre\b", label):
         return f"At baseline: {label}."
     arms, tests = [], []
-    for header, value in zip(above[-1][1:], values, strict=True):
+    for header, value in cells[1:]:
         if not value:
             continue
-        if not _P_COLUMN.search(header):
+        if not P_COLUMN.search(header):
             arms.append((header, value))
         elif figure := _FIGURE.match(value):
             tests.append(f"p {'=' * figure[0][0].isdigit()} {figure[0]}".replace("  ", " "))

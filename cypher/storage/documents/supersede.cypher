@@ -1,7 +1,8 @@
 // The older version stays, so that the quotes in old verdicts still slice back.
 UNWIND $documents AS document
-MATCH (old:EdgeproofDocument {origin: document.origin}) WHERE old.current AND old.key <> document.key
-SET old.current = false
-WITH old
+MATCH (old:EdgeproofDocument) WHERE old.origin IN document.origins AND old.key <> document.key
+WITH document, old, old.current AS was_current
+SET old.current = false, old.origin = document.origin
+WITH old WHERE was_current
 CALL (old) { MATCH (p:EdgeproofPassage {document: old.key}) DELETE p }
 RETURN old.names AS names

@@ -1,0 +1,20 @@
+"""Results as pandas data frames."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from edgeproof.client import models
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def frame(rows: Iterable[BaseModel] | models.Table) -> "pandas.DataFrame":
+    """Any list that the client returns, or a query's table. Nested fields become columns such as `effect.estimate`."""
+    import pandas
+
+    if isinstance(rows, models.Table):
+        return pandas.DataFrame(rows.rows, columns=rows.columns)
+    return pandas.json_normalize([row.model_dump() for row in rows])

@@ -1,0 +1,143 @@
+"""Claims, their verdicts and their provenance."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from edgeproof.client.models.base import Gate, Grade, Label, Model, Policy, Stance, State
+from edgeproof.client.models.jobs import Rejection, Usage
+
+
+class Evidence(Model):
+    """`text` is the document's text from `start` to `end`, counted in code points."""
+
+    document: str
+    document_key: str = Field("", description="The version that was read. Empty for a row's own passage.")
+    start: int
+    end: int
+    text: str
+    stance: Stance
+
+
+class Judgement(Model):
+    judge: str
+    stance: Stance | None = Field(description="None if the judge failed.")
+    reason: str
+    probability: float | None = None
+    usage: Usage
+
+
+class Triple(Model):
+    claim_id: str
+    subject: str
+    predicate: str
+    object: str
+    negated: bool = False
+    comparator: str | None = None
+
+
+class Judged(Triple):
+    verdict_state: State
+    verdict: Label | None = None
+    verdict_probability: float | None = None
+    verdict_reason: str | None = None
+    verdict_method: str | None = None
+    verdict_models: list[str] = []
+    error: str | None = None
+
+
+class Claim(Judged):
+    verdict_at: datetime | None = None
+    evidence_passages: list[str] = []
+    evidence_sources: list[str] = []
+    evidence_stances: list[Stance] = []
+    evidence_studies: int | None = None
+    evidence_score: float | None = None
+    evidence_grade: Grade | None = None
+    evidence_basis: Literal["studies", "sources", "none"] | None = None
+    evidence_model: str | None = None
+    evidence_uncertainty: float | None = Field(None, description="One standard deviation of the score.")
+    gate: Gate | None = Field(None, description="Set while the claim is kept from being an edge.")
+
+
+class Result(Judged):
+    """The verdict on one row."""
+
+    id: str | None = None
+    file: str
+    line: int
+    evidence: list[Evidence] = []
+    judgements: list[Judgement] = []
+    attributes: dict[str, Any] = Field({}, description="The row's other columns.")
+    position: str = Field(description="Pass the last one as `after` to get the next page.")
+
+
+class Attestation(Model):
+    origin: Literal["row", "edge", "extraction", "judge"]
+    source: str | None = None
+    file: str | None = None
+    line: int | None = None
+    row_id: str | None = None
+    job: str | None = None
+    documents: list[str] | None = None
+    passage: str | None = None
+    start: int | None = None
+    end: int | None = None
+    stance: Stance | None = None
+    judge: str | None = None
+    finding: str | None = None
+    control: str | None = None
+    facts: dict[str, Any] = {}
+    attributes: dict[str, Any] = {}
+    retracted: bool = False
+    document_key: str | None = None
+    reader: str | None = None
+    mention: str | None = None
+    pass_name: str | None = None
+    model: str | None = None
+    prompt_version: str | None = None
+    tokens: int | None = None
+    standing: Literal["own", "hedged", "cited"] | None = None
+
+
+class Decision(Model):
+    """A review, an annotation or a finding of an audit."""
+
+    id: str
+    kind: Literal["review", "annotation", "audit"]
+    target: str
+    value: dict[str, Any]
+    who: str
+    at: datetime
+    undone_by: str | None = None
+
+
+class PastVerdict(Model):
+    at: datetime
+    verdict: Label
+    verdict_probability: float
+    verdict_reason: str
+    verdict_method: str
+    evidence_score: float
+    documents: list[str]
+    judgements: list[Judgement]
+
+
+class Provenance(Claim):
+    attestations: list[Attestation]
+    history: list[PastVerdict]
+    reviews: list[Decision] = Field([], description="The newest first.")
+
+
+class Write(Model):
+    rows: list[dict[str, Any]] = Field(max_length=1000, description="Triple rows.")
+    policy: Policy = "annotate"
+    accept: list[Label] = Field(["supported"], description="The verdicts that pass the gate.")
+    wait: float = Field(0, ge=0, le=120, description="Seconds to wait for the verdicts.")
+
+
+class Written(Model):
+    job: str
+    claims: list[Claim] = Field(description="One for each row that was not rejected, in order.")
+    rejections: list[Rejection]

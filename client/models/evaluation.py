@@ -1,0 +1,160 @@
+"""Reviews, scores against a reference, and audits."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from edgeproof.client.models.base import Grade, Label, Model, Text
+from edgeproof.client.models.claims import Claim, Decision
+
+Category = Literal[
+    "reference_gap", "noise_entity", "vague", "over_decomposition", "out_of_scope", "duplicate", "ambiguous",
+    "extraction_error",
+]  # fmt: skip
+Matching = Literal["strict", "semantic", "panel", "text2kgbench"]
+Level = Literal["pair", "triple"]
+
+
+class Review(Model):
+    verdict: Label
+    note: Text = ""
+    grade: Grade | None = Field(None, description="How certain the evidence is. Used only by `train`.")
+
+
+class Queued(Claim):
+    doubt: float
+    consequence: float
+
+
+class Neighbourhood(Model):
+    claims: list[Claim]
+    more: bool
+
+
+class Sample(Model):
+    """The share of claims that are true, estimated from reviews of a random sample."""
+
+    id: str
+    margin: float
+    population: int
+    reviewed: int
+    true: int
+    undecided: int = Field(description="Reviewed as unverified or conflicting, and left out.")
+    estimate: float | None
+    low: float
+    high: float
+    done: bool
+    next: Claim | None = None
+
+
+class ErrorRate(Model):
+    by: Literal["predicate", "topic", "connections"]
+    value: str
+    judged: int
+    wrong: int
+    rate: float
+    low: float
+    high: float
+
+
+class ErrorCluster(Model):
+    words: list[str]
+    size: int
+    example: str
+    claim_ids: list[str]
+
+
+class Errors(Model):
+    clusters: list[ErrorCluster]
+    rates: list[ErrorRate]
+
+
+class Item(Model):
+    """A triple of a run or a reference. It matches only within its document, if it names one."""
+
+    subject: str
+    predicate: str
+    object: str
+    negated: bool = False
+    document: str | None = None
+    passage: str | None = None
+    subject_id: str | None = None
+    object_id: str | None = None
+
+
+class Reference(Model):
+    name: str
+    version: int
+    triples: int
+    synonyms: int
+    note: str
+    who: str
+    at: datetime
+
+
+class Figure(Model):
+    regime: str = Field(description="All that the figures depend on. Only equal regimes can be compared.")
+    level: Level
+    counting: Literal["one-to-one", "any-match", "per sentence"]
+    upper_bound: bool
+    precision: float
+    recall: float
+    f1: float
+    extracted: int
+    reference: int
+
+
+class Missed(Item):
+    claim_id: str | None = Field(None, description="A stored claim whose grade lacks this attestation.")
+    evidence_grade: Grade | None = None
+
+
+class Scoring(Model):
+    id: str
+    run: str
+    reference: str
+    reference_version: int
+    matching: Matching
+    figures: list[Figure]
+    agreement: float | None = Field(None, description="Of the panel's votes, the share that were unanimous.")
+    model: str | None = None
+    passes: list[str] = []
+    malformed_rate: float | None = None
+    tokens: int | None = None
+    cost: float | None = None
+    at: datetime
+
+
+class Finding(Model):
+    """What a person makes of a false positive. A reference gap is a candidate for the reference."""
+
+    category: Category
+    status: Literal["confirmed", "rejected", "referred"] = "confirmed"
+    synonyms: dict[Text, Text] = Field({}, description="Its names that mean names of the reference.")
+    noise: list[Text] = Field([], description="For a noise entity: the names at fault.")
+    note: Text = ""
+
+
+class FalsePositive(Item):
+    number: int
+    suggested: Category
+    why: str
+    noise: list[str] = []
+    finding: Finding | None = None
+    decisions: list[Decision] = Field([], description="The oldest first. The last that is not undone stands.")
+
+
+class Share(Model):
+    category: Category
+    count: int
+    decided: int
+    fix: str
+
+
+class Audit(Model):
+    scoring: Scoring
+    level: Level
+    false_positives: list[FalsePositive]
+    summary: list[Share] = Field(description="The largest first. Suggestions stand in for missing decisions.")
+    revised: int = Field(description="Decisions that a second pass changed.")

@@ -1,0 +1,144 @@
+"""Jobs, and the state of the project."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from edgeproof.client.models.base import Label, Method, Model
+
+
+class Usage(Model):
+    calls: int = 0
+    cached_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+    seconds: float = Field(0.0, description="Time spent in judges, added up over workers.")
+
+
+class Budget(Model):
+    max_tokens: int | None = Field(None, ge=0, lt=2**62)
+    max_cost: float | None = Field(None, ge=0)
+
+
+class Job(Budget):
+    id: str
+    kind: str
+    state: Literal["receiving", "running", "paused", "done", "failed", "cancelled"]
+    stored: bool = Field(description="Everything sent is in the graph, and documents can be searched.")
+    method: Method | None = None
+    rows: int = Field(description="Rows and files received.")
+    loaded: int
+    rejected: int
+    total: int = Field(description="Claims and checks that the job waits for.")
+    pending: int
+    failed: int
+    usage: Usage
+    error: str | None = None
+    created_at: datetime
+
+
+class Rejection(Model):
+    file: str
+    line: int | None = None
+    reason: str
+    content: str = ""
+
+
+class Failure(Model):
+    id: str
+    job: str | None = None
+    what: str
+    error: str
+
+
+class Calibration(Model):
+    method: str
+    applied: bool
+    labels: int
+    intercept: float
+    weights: dict[str, float]
+    log_loss_before: float
+    log_loss_after: float = Field(description="Cross-validated.")
+
+
+class Event(Model):
+    """A claim's verdict changed."""
+
+    event: int
+    at: datetime
+    claim_id: str
+    subject: str
+    predicate: str
+    object: str
+    previous: Label | None = None
+    verdict: Label
+    verdict_probability: float
+    verdict_reason: str
+    evidence_score: float
+
+
+class WatchOptions(Model):
+    types: list[str] = Field(min_length=1, description="`*` stands for every type, now and later.")
+    names: list[str] = Field(["name", "title", "label", "id"], min_length=1)
+    passage: str = "passage"
+    source: str = "source"
+    timestamp: str | None = None
+    prefix: str = ""
+
+
+class Watch(Model):
+    type: str
+    active: bool
+    edges: int | None = None
+    sweep_age: float | None = Field(None, description="Seconds since the last full sweep ended.")
+    sweep_seconds: float | None = None
+    error: str | None = None
+
+
+class Preview(Model):
+    """What watching a type would do."""
+
+    type: str
+    edges: int
+    properties: list[str]
+    sentences: list[str]
+
+
+class Status(Model):
+    ready: bool
+    paused: bool
+    claims: int
+    documents: int
+    workers: dict[str, int]
+    waiting: dict[str, int]
+    watches: list[Watch]
+
+
+class Query(Model):
+    cypher: str | None = None
+    name: str | None = None
+    parameters: dict[str, Any] = {}
+    limit: int = Field(10_000, ge=1, le=100_000)
+
+
+class Table(Model):
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    truncated: bool
+
+
+Role = Literal["read", "review", "write", "admin"]
+
+
+class Caller(Model):
+    name: str = Field(min_length=1, max_length=100)
+    role: Role
+
+
+class Key(Caller):
+    id: str
+    created_at: datetime
+    revoked: bool = False
+    secret: str | None = Field(None, description="Shown once, when the key is made.")

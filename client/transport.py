@@ -1,0 +1,105 @@
+"""Requests, pages, uploads and downloads."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+
+PAGE = 1000
+File = str | os.PathLike[str]
+Paths = Iterable[File]
+
+
+class ApiError(Exception):
+    """`status` is the HTTP status, or None if the API could not be reached."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def checked(response: httpx.Response) -> httpx.Response:
+    if response.is_error:
+        response.read()
+        is_problem = "json" in response.headers.get("content-type", "")
+        detail = response.json().get("detail") if is_problem else f"HTTP {response.status_code}"
+        raise ApiError(str(detail), response.status_code)
+    return response
+
+
+class Transport:
+    def __init__(
+        self, url: str | None = None, key: str | None = None, *, timeout: float = 600, user: str | None = None
+    ) -> None:
+        """`user` is recorded with decisions that are made with the project's own key. Other keys have a name."""
+        url, key = url or os.environ.get("EDGEPROOF_API_URL"), key or os.environ.get("EDGEPROOF_API_KEY")
+        if not url or not key:
+            raise ApiError("No API address or key. Pass them, or export what `edgeproof env` prints.")
+        self._http = httpx.Client(
+            base_url=f"{url.rstrip('/')}/v1",
+            headers=given({"Authorization": f"Bearer {key}", "Edgeproof-User": user and quote(user)}),
+            timeout=httpx.Timeout(timeout, connect=10),
+            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost"),
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.TransportError as error:
+            address = self._http.base_url.copy_with(userinfo=b"")
+            raise ApiError(f"Cannot reach the API at {address}: {error}") from error
+
+    def _send(self, method: str, path: str, **options: Any) -> Any:
+        with self._reaching():
+            return checked(self._http.request(method, path, **options)).json()
+
+    def _get(self, path: str, **parameters: Any) -> Any:
+        return self._send("GET", path, params=given(parameters))
+
+    def _post(self, path: str, body: Any = None, /, **parameters: Any) -> Any:
+        return self._send("POST", path, json=body, params=given(parameters))
+
+    def _pages(self, path: str, cursor: str | None, **parameters: Any) -> Iterator[Any]:
+        """Follows `cursor` from page to page, or counts an offset if there is none."""
+        position: dict[str, Any] = {}
+        while True:
+            yield from (page := self._get(path, limit=PAGE, **parameters, **position))
+            if len(page) < PAGE:
+                return
+            position = {"after": page[-1][cursor]} if cursor else {"offset": position.get("offset", 0) + PAGE}
+
+    def _upload(self, path: str, paths: Paths, /, **parameters: Any) -> Any:
+        with ExitStack() as stack:
+            found = [Path(os.path.abspath(one)) for one in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+            files = [("files", (file.as_posix(), stack.enter_context(file.open("rb")))) for file in found]
+            return self._send("POST", path, files=files, params=given(parameters))
+
+    def _download(self, path: str, file: File, /, **parameters: Any) -> None:
+        """A download that breaks off leaves an existing file as it was."""
+        partial = Path(f"{os.fspath(file)}.part")
+        try:
+            with self._reaching(), self._http.stream("GET", path, params=given(parameters)) as response:
+                checked(response)
+                with partial.open("wb") as written:
+                    written.writelines(response.iter_bytes())
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,138 @@
+"""Which triples of a run match which of a reference, and the figures that follow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from edgeproof.core.identity import entity_key, normalise, source_name
+from edgeproof.core.retrieval.terms import name_terms
+from edgeproof.core.schema import Schema
+from edgeproof.core.sentence import entity_name
+
+Level = Literal["pair", "triple"]
+Counting = Literal["one-to-one", "any-match"]
+Matches = list[list[int]]
+"""For each triple of the run, the reference's triples that it matches."""
+COMPARED = 5
+"""The most triples of the reference that a judge compares one of the run with."""
+
+
+@dataclass(frozen=True)
+class Item:
+    subject: str
+    predicate: str
+    object: str
+    negated: bool = False
+    document: str | None = None
+    passage: str | None = None
+    subject_id: str | None = None
+    object_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Names are equal as in the graph: IRIs and literals exactly, the rest up to case and spacing."""
+
+    schema: Schema
+    synonyms: Mapping[str, str]
+    by_document: bool
+
+    def _end(self, name: str, identifier: str | None) -> str:
+        return entity_key(name, identifier) if identifier else entity_key(self.synonyms.get(normalise(name), name))
+
+    def place(self, item: Item) -> str:
+        return source_name(item.document or "") if self.by_document else ""
+
+    def ends(self, item: Item) -> tuple[str, str]:
+        return self._end(item.subject, item.subject_id), self._end(item.object, item.object_id)
+
+    def key(self, item: Item, level: Level) -> tuple[object, ...]:
+        """A pair has no direction."""
+        if level == "pair":
+            return self.place(item), *sorted(self.ends(item))
+        exact = "://" in item.predicate and not self.schema.own_name(item.predicate)
+        return (
+            self.place(item),
+            *self.ends(item),
+            item.predicate if exact else self.schema.relation(item.predicate),
+            item.negated,
+        )
+
+    def distinct(self, reference: Sequence[Item], level: Level) -> list[int]:
+        """The first of each set of the reference's triples that are the same at this level."""
+        return sorted({self.key(item, level): at for at, item in reversed(list(enumerate(reference)))}.values())
+
+    def strict(self, run: Sequence[Item], reference: Sequence[Item], level: Level) -> Matches:
+        index = {self.key(reference[at], level): [at] for at in self.distinct(reference, level)}
+        return [list(index.get(self.key(item, level), ())) for item in run]
+
+    def near(self, run: Sequence[Item], reference: Sequence[Item], level: Level) -> Iterator[tuple[int, int]]:
+        """The pairs worth putting to a judge: in one document, with a word of a name in common."""
+        holders = defaultdict(list)
+        for at in self.distinct(reference, level):
+            for word in _words(reference[at]):
+                holders[self.place(reference[at]), word].append(at)
+        for number, item in enumerate(run):
+            shared: dict[int, int] = defaultdict(int)
+            for at in (at for word in _words(item) for at in holders.get((self.place(item), word), ())):
+                shared[at] += 1
+            for at in sorted(shared, key=lambda at: (-shared[at], at))[:COMPARED]:
+                if self.key(item, level) != self.key(reference[at], level):
+                    yield number, at
+
+
+def _words(item: Item) -> set[str]:
+    return {word for name in (item.subject, item.object) for word in name_terms(entity_name(name))}
+
+
+def assigned(matches: Matches) -> list[int]:
+    """For each triple of the run its match in a largest one-to-one assignment, or -1."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    if not (pairs := [(row, column) for row, columns in enumerate(matches) for column in columns]):
+        return [-1] * len(matches)
+    rows, columns = zip(*pairs, strict=True)
+    table = csr_array(([1] * len(pairs), (rows, columns)), shape=(len(matches), max(columns) + 1))
+    return [int(column) for column in maximum_bipartite_matching(table, "column")]
+
+
+def _harmonic(precision: float, recall: float) -> dict[str, float]:
+    return {"precision": precision, "recall": recall, "f1": 2 * precision * recall / (precision + recall or 1)}
+
+
+def figures(
+    matches: Matches, expected: int, counting: Counting, noise: Collection[int] = (), gaps: Mapping[int, object] = {}
+) -> dict[str, float]:
+    """`noise` is left out of the run. Each of `gaps` joins the reference under its key, and matches there."""
+    added = {
+        key: 1 + max((at for found in matches for at in found), default=0) + n for n, key in enumerate({*gaps.values()})
+    }
+    matches = [[added[gaps[at]]] if at in gaps else found for at, found in enumerate(matches) if at not in noise]
+    right, found = sum(map(bool, matches)), len({at for columns in matches for at in columns})
+    if counting == "one-to-one":
+        right = found = sum(at >= 0 for at in assigned(matches))
+    sizes = {"extracted": len(matches), "reference": expected + len(added)}
+    return _harmonic(right / (len(matches) or 1), found / (sizes["reference"] or 1)) | sizes
+
+
+def squeezed(item: Item) -> str:
+    return re.sub(r"[\s_]+", "", f"{item.subject}{item.predicate}{item.object}").lower()
+
+
+def text2kgbench(run: Sequence[Item], reference: Sequence[Item]) -> dict[str, float]:
+    """That benchmark's rule: a mean over sentences, ignoring triples whose relation the sentence's gold lacks."""
+    said: dict[str | None, list[Item]] = defaultdict(list)
+    gold: dict[str | None, list[Item]] = defaultdict(list)
+    for items, by_sentence in ((run, said), (reference, gold)):
+        for item in items:
+            by_sentence[item.document].append(item)
+    scores = []
+    for sentence, expected in gold.items():
+        relations, truth = {item.predicate.replace(" ", "_") for item in expected}, set(map(squeezed, expected))
+        found = {squeezed(item) for item in said[sentence] if item.predicate.replace(" ", "_") in relations}
+        scores.append(_harmonic(len(found & truth) / (len(found) or 1), len(found & truth) / len(truth)))
+    means = {name: sum(score[name] for score in scores) / len(scores) for name in scores[0]}
+    return means | {"extracted": len(run), "reference": len(reference)}

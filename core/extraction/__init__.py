@@ -1,0 +1,1 @@
+"""From documents to candidate claims, through a chat model."""

@@ -1,0 +1,21 @@
+# A name made only of these words names nothing.
+empty: [a, an, the, it, its, they, them, their, this, that, these, those, we, our, he, she, which, who, both, each, all,
+  some, other, others, several, various, many, more, most, of, in, and, or, with, to, no, not, than, between, after, before,
+  at, for, thing, subject, object, text, entity]
+# A name made only of these and the above describes a study, and not what was studied.
+design: [placebo, control, controlled, sham, group, arm, cohort, study, trial, experiment, intervention, treatment, therapy,
+  supplementation, participant, patient, volunteer, individual, people, adult, men, women, healthy, baseline, follow-up,
+  randomised, randomized, randomisation, randomization, double, single, blind, blinded, crossover, cross-over, parallel,
+  washout, period, phase, week, month, day, time, end, endpoint, outcome, primary, secondary, result, finding, data, analysis,
+  sample, effect, change, difference, increase, increased, decrease, decreased, reduction, reduced, improvement, association,
+  significant, significantly, higher, lower, high, low, level, concentration, value, abundance, relative, measure,
+  measurement, parameter, marker, factor, method, design, objective, background, conclusion, experimental, active, test,
+  first, second, one, two, three, four, clinical, pilot, present, dose, intake, consumption, total, mean, number, efficacy,
+  human, animal, rat, mouse, mice, work, registration, record, questionnaire, insight]
+# In a study's findings, these are trimmed from the ends of a name: "levels of insulin" is insulin.
+leading: ["levels? of", "concentrations? of", "(relative )?abundances? of", "proportions? of", "amounts? of", intake of,
+  consumption of, "supplementation (with|of)", treatment with, administration of, increased, decreased, reduced, higher,
+  "(a )?(significant )?(increase|decrease|reduction|change)s? (in|of)", "lower(?! (limb|back|body|respiratory|urinary))",
+  elevated, significantly]
+trailing: ["levels?", "concentrations?", "(relative )?abundances?", "groups?", "arms?", intake, consumption,
+  supplementation, intervention, treatment, administration]

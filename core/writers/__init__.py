@@ -1,0 +1,1 @@
+"""Claims in the formats that other tools read."""

@@ -1,0 +1,1 @@
+MATCH (n:LABELS) RETURN properties(n) AS record

@@ -1,0 +1,2 @@
+UNWIND $records AS record
+MERGE (n:INDEXED {KEY: record.KEY}) SET n:LABELS, n = record

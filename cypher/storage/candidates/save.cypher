@@ -1,0 +1,2 @@
+UNWIND $candidates AS candidate
+MERGE (c:EdgeproofCandidate {id: candidate.id}) SET c += candidate

@@ -1,0 +1,3 @@
+UNWIND $targets AS target
+MATCH (d:EdgeproofDecision {target: target}) WHERE d.undone_by IS NULL
+RETURN properties(d) AS decision ORDER BY d.at

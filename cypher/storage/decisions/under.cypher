@@ -1,0 +1,1 @@
+MATCH (d:EdgeproofDecision) WHERE d.target STARTS WITH $prefix RETURN properties(d) AS decision ORDER BY d.at

@@ -1,0 +1,2 @@
+UNWIND $keys AS key
+MATCH (p:EdgeproofPassage {document: key}) DELETE p

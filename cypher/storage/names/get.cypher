@@ -1,0 +1,2 @@
+UNWIND $keys AS key
+MATCH (n:EdgeproofName {key: key}) RETURN n {.key, .group, .identifiers, .centrality, .embedding} AS name

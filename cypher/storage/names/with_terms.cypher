@@ -1,0 +1,2 @@
+UNWIND $terms AS term
+MATCH (n:EdgeproofName {term: term}) RETURN n.key AS key, n.terms AS terms

@@ -1,0 +1,1 @@
+CREATE INDEX EdgeproofTrial IF NOT EXISTS FOR (n:EdgeproofValue) ON (n.expires)

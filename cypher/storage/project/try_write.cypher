@@ -1,0 +1,1 @@
+CREATE (n {verdict: 'trial'}) DELETE n

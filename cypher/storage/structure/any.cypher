@@ -1,0 +1,1 @@
+MATCH (:EdgeproofEntity)-[r]->(:EdgeproofEntity) WHERE r.claim_id IS NOT NULL RETURN 1 AS found LIMIT 1

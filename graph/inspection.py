@@ -1,0 +1,27 @@
+"""Whether a Neo4j server will do."""
+
+import re
+
+from neo4j.exceptions import ClientError
+
+from edgeproof.core.errors import EdgeproofError
+from edgeproof.graph.database import Database, statement
+
+
+def inspect_server(database: Database, holds_records: bool) -> str:
+    """Privileges are tried in transactions that are rolled back."""
+    server = database.read("project/server")[0]
+    about = f"Neo4j {server['version']} {server['edition']}"
+    if tuple(map(int, re.findall(r"\d+", server["version"])[:2])) < (5, 26):
+        raise EdgeproofError(f"{about} is too old.")
+    tried = {"write": "project/try_write"} | ({"create indexes": "project/try_index"} if holds_records else {})
+    for action, name in tried.items():
+        with database.session() as session:
+            transaction = session.begin_transaction(timeout=20)
+            try:
+                transaction.run(statement(name)).consume()
+            except ClientError as error:
+                raise EdgeproofError(f"{about}: this user may not {action} ({error.code}).") from error
+            finally:
+                transaction.close()
+    return f"{about}; this user may {' and '.join(tried)}"

@@ -1,0 +1,86 @@
+"""Who may call the API, for what, how often, and with how much."""
+
+import secrets
+from typing import Any, get_args
+from urllib.parse import unquote
+
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from edgeproof.client import models
+from edgeproof.core.errors import UnavailableError
+from edgeproof.services.api.problems import problem
+from edgeproof.services.usecases import keys
+from edgeproof.services.usecases.project import Project
+
+ROLES: tuple[models.Role, ...] = get_args(models.Role)
+LARGEST_BODY_MB = 128
+"""For all but uploads of files, which are not held in memory."""
+_PROBES = ("/v1/health", "/v1/ready")
+
+
+def needs(role: models.Role) -> dict[str, Any]:
+    """A route's `openapi_extra`. Without it, GET needs `read` and the other methods `write`."""
+    return {"x-role": role}
+
+
+async def check_role(request: Request) -> None:
+    usual = "read" if request.method == "GET" else "write"
+    needed, caller = (request.scope["route"].openapi_extra or {}).get("x-role", usual), request.state.caller
+    if ROLES.index(caller.role) < ROLES.index(needed):
+        raise HTTPException(403, f"This needs a key with the role {needed}, and {caller.name}'s has {caller.role}.")
+
+
+class Guard:
+    """Middleware, since FastAPI reads a whole upload before it runs a route's dependencies."""
+
+    def __init__(self, app: ASGIApp, project: Project, key: str) -> None:
+        self._app, self._project, self._key = app, project, key.encode()
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._rate = RateLimitItemPerMinute(project.settings.requests_per_minute)
+
+    async def _caller(self, headers: Headers) -> tuple[str, models.Caller]:
+        """The holder of the project's own key may say who they are. Other keys have a name."""
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and secrets.compare_digest(secret.encode(), self._key):
+            name = unquote(headers.get("edgeproof-user", ""))[:100] or "owner"
+            return "owner", models.Caller.model_construct(name=name, role="admin")
+        if scheme.lower() == "bearer" and (key := await run_in_threadpool(keys.holder, self._project, secret)):
+            return key.id, models.Caller(name=key.name, role=key.role)
+        detail = "Send a key, such as the one that `edgeproof env` prints, as `Authorization: Bearer KEY`."
+        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or not scope["path"].startswith("/v1/") or scope["path"] in _PROBES:
+            return await self._app(scope, receive, send)
+        headers, received = Headers(scope=scope), 0
+        upload = headers.get("content-type", "").startswith("multipart/") and scope["path"].endswith("/files")
+        limit = self._project.settings.largest_upload_mb
+        limit = limit if upload else min(limit, LARGEST_BODY_MB)
+        too_large = HTTPException(413, f"The request is larger than {limit} MB. Send it in parts.")
+        try:
+            key_id, scope.setdefault("state", {})["caller"] = await self._caller(headers)
+            if not self._limiter.hit(self._rate, key_id):
+                raise HTTPException(
+                    429, f"A key may make {self._rate.amount} requests a minute.", {"Retry-After": "60"}
+                )
+            if (length := headers.get("content-length", "")).isdecimal() and int(length) > limit << 20:
+                raise too_large
+        except HTTPException as error:
+            return await problem(error.status_code, error.detail, error.headers)(scope, receive, send)
+        except UnavailableError as error:
+            return await problem(503, str(error))(scope, receive, send)
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            if (received := received + len(message.get("body", b""))) > limit << 20:
+                raise too_large
+            return message
+
+        await self._app(scope, counted, send)

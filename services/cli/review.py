@@ -1,0 +1,84 @@
+"""Commands by which people decide, and learn how accurate the graph is."""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from edgeproof.client import Client, models
+from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
+from edgeproof.services.cli.session import connect
+
+commands = typer.Typer()
+_KEYS: dict[str, models.Label] = {"t": "supported", "f": "refuted", "u": "unverified"}
+
+
+def _await(client: Client, claim_id: str) -> None:
+    if client.status().paused:
+        say("Validation is paused, so the edge shows this after `edgeproof resume`.")
+        return
+    deadline = time.monotonic() + 120
+    while client.claim(claim_id).verdict_state == "pending" and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+@commands.command()
+def review(
+    claim_id: Annotated[str | None, typer.Argument(help="With none, list the queue.")] = None,
+    verdict: Annotated[models.Label | None, typer.Argument()] = None,
+    note: str = "",
+    grade: Annotated[models.Grade | None, typer.Option(help="How certain the evidence is, for `train`.")] = None,
+    how: FormatOption = Format.table,
+) -> None:
+    """Decide on a claim. Your verdict outranks every model's."""
+    if claim_id and not verdict:
+        raise typer.BadParameter("Give a verdict after the claim.")
+    client = connect()
+    if claim_id and verdict:
+        decision = client.review(claim_id, verdict, note, grade=grade)
+        _await(client, decision.target)
+        show([decision], how, ("id", "target", "who", "at"))
+    elif not show(
+        client.review_queue(), how, ("claim_id", "subject", "predicate", "object", "verdict", "doubt", "consequence")
+    ):
+        say("Nothing waits for review.")
+
+
+@commands.command()
+def undo(decision_id: str) -> None:
+    """Undo a review, an annotation or an audit's finding."""
+    client = connect()
+    if (decision := client.undo(decision_id)).kind == "review":
+        _await(client, decision.target)
+    say(f"The {decision.kind} by {decision.who} is undone.")
+
+
+def _describe(claim: models.Claim) -> None:
+    """The verdict is not shown, so that it does not lead the reviewer."""
+    say(printable(f"{claim.subject} | {'not ' * claim.negated}{claim.predicate} | {claim.object}"))
+    for source, passage in list(zip(claim.evidence_sources, claim.evidence_passages, strict=True))[:3]:
+        say(printable(f"  {source}: {passage}"))
+
+
+@commands.command()
+def accuracy(
+    sample_id: Annotated[str | None, typer.Argument(help="Go on with this sample.")] = None,
+    margin: Annotated[float, typer.Option(min=0.01, max=0.5, help="Half the width of the 95% interval.")] = 0.05,
+    seed: int | None = None,
+    how: FormatOption = Format.table,
+) -> None:
+    """Estimate the share of claims that are true, from your reviews of a random sample."""
+    client = connect()
+    sample = client.sample(sample_id) if sample_id else client.draw_sample(margin, seed=seed)
+    while sample.next:
+        say(f"\n{sample.reviewed} reviewed: {sample.low:.0%} to {sample.high:.0%} so far.")
+        _describe(sample.next)
+        print("[t]rue, [f]alse, [u]nsure or [q]uit? ", end="", file=sys.stderr, flush=True)
+        if (key := (sys.stdin.readline() or "q").strip().lower()[:1]) == "q":
+            say(f"\nTo go on: edgeproof accuracy {sample.id}")
+            break
+        if key in _KEYS:
+            client.review(sample.next.claim_id, _KEYS[key])
+            sample = client.sample(sample.id)
+    show([sample], how, ("id", "estimate", "low", "high", "reviewed", "undecided", "population", "done"))

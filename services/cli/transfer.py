@@ -1,0 +1,43 @@
+"""Commands that export and import."""
+
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+
+from edgeproof.client import models
+from edgeproof.services.cli.output import say
+from edgeproof.services.cli.session import connect, one_of
+
+commands = typer.Typer()
+_ENDINGS = {".csv": "csv", ".xlsx": "xlsx", ".tar.gz": "kgx", ".ttl": "rdf", ".jsonl": "jsonl"}
+
+
+@commands.command()
+def export(
+    file: Annotated[
+        Path,
+        typer.Argument(dir_okay=False, help=".csv, .xlsx, .tar.gz (KGX), .ttl (RDF), or .jsonl for the whole project."),
+    ],
+    verdict: Annotated[list[str] | None, typer.Option(help="Only claims with this verdict. Repeatable.")] = None,
+) -> None:
+    """Write the claims, or the whole project, to a file."""
+    verdicts = one_of(verdict, get_args(models.Label), "--verdict")
+    if not (format_ := next((kind for ending, kind in _ENDINGS.items() if file.name.lower().endswith(ending)), None)):
+        raise typer.BadParameter(f"The file must end in one of {', '.join(_ENDINGS)}.")
+    if format_ == "jsonl" and verdicts:
+        raise typer.BadParameter(
+            "A .jsonl export is the whole project. For some claims, use `edgeproof claims --format jsonl`."
+        )
+    if format_ == "jsonl":
+        connect().export_project(file)
+    else:
+        connect().export(file, format_, verdicts=verdicts)  # type: ignore[arg-type]
+    say(f"Wrote {file}.")
+
+
+@commands.command("import")
+def import_(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A .jsonl export.")]) -> None:
+    """Load an exported project into an empty one."""
+    counts = connect().import_project(file)
+    say(f"Imported {counts['claim']} claims, {counts['document']} documents and {counts['decision']} decisions.")

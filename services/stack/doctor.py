@@ -1,0 +1,112 @@
+"""Checks of everything that a project needs, each with the way to mend it. None starts or downloads anything."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import psutil
+import redis
+
+from edgeproof.client import ApiError, Client
+from edgeproof.core.errors import EdgeproofError
+from edgeproof.core.llm.gateway import Connection, check_model
+from edgeproof.core.models.files import ENTAILMENT, cache_folder, compiled_folder
+from edgeproof.graph.database import Database
+from edgeproof.graph.inspection import inspect_server
+from edgeproof.services.settings import load_settings
+from edgeproof.services.stack.control import Stack
+
+NEEDED_MEMORY, NEEDED_DISK = 4 << 30, 3 << 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    ok: bool
+    detail: str
+    fix: str = ""
+
+
+def _tried(name: str, check: Callable[[], str], fix: str) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except (EdgeproofError, ApiError, redis.RedisError, ValueError) as error:
+        return Finding(name, False, str(error), fix)
+
+
+def _neo4j(uri: str, username: str, password: str, name: str | None, records: bool) -> str:
+    database = Database(uri, username, password, name)
+    try:
+        return inspect_server(database, records)
+    finally:
+        database.close()
+
+
+def _redis(url: str) -> str:
+    server = redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=5)
+    server.set("edgeproof.doctor", 1, ex=1)
+    return f"Redis {server.info('server')['redis_version']}, which can be written to"
+
+
+def _api(url: str | None, key: str | None) -> str:
+    with Client(url, key, timeout=20) as client:
+        if not (now := client.status()).ready:
+            raise EdgeproofError(f"No worker is running for: {', '.join(r for r, n in now.workers.items() if not n)}.")
+        return f"ready, and the key's role is {client.me().role}"
+
+
+def _machine() -> Iterator[Finding]:
+    memory = psutil.virtual_memory().total
+    fix = "" if memory >= NEEDED_MEMORY * 0.9 else "Use a machine with 4 GB, or servers elsewhere."
+    yield Finding("memory", not fix, f"{memory >> 20} MB", fix)
+    existing = next(folder for folder in (cache_folder(), *cache_folder().parents) if folder.exists())
+    free, writable = shutil.disk_usage(existing).free, os.access(existing, os.W_OK)
+    fix = (
+        ""
+        if free >= NEEDED_DISK and writable
+        else "Set EDGEPROOF_CACHE to a folder that you can write, with 3 GB free."
+    )
+    yield Finding("cache", not fix, f"{free >> 30} GB free in {cache_folder()}", fix)
+    ready = compiled_folder(ENTAILMENT).exists()
+    yield Finding("local judge", True, ENTAILMENT if ready else "not downloaded yet, which `edgeproof up` does")
+
+
+def examine() -> Iterator[Finding]:
+    try:
+        stack = Stack(load_settings())
+    except EdgeproofError as error:
+        yield Finding("settings", False, str(error), "Correct it in the environment or the settings file.")
+        return
+    if stack.remote:
+        yield _tried("API", partial(_api, None, None), "Check EDGEPROOF_API_URL and EDGEPROOF_API_KEY.")
+        return
+    yield from _machine()
+    if running := stack.running():
+        for name, value in (stack.home.read("plan")["environment"] | stack.home.read("plan")["providers"]).items():
+            os.environ.setdefault(name, value)
+    now = load_settings()
+    grant = "Check the address and password. It must be Neo4j 5.26 or later, with a user that may write"
+    if now.neo4j_uri:
+        login = now.neo4j_uri, now.neo4j_username, now.neo4j_password.get_secret_value(), now.neo4j_database
+        yield _tried("Neo4j", partial(_neo4j, *login, True), f"{grant} and create indexes (the role `architect`).")
+    if now.watch_uri:
+        login = now.watch_uri, now.watch_username, now.watch_password.get_secret_value(), now.watch_database
+        yield _tried("watched Neo4j", partial(_neo4j, *login, False), f"{grant} (the role `publisher`).")
+    if now.redis_url:
+        yield _tried("Redis", partial(_redis, now.redis_url.get_secret_value()), "Check REDIS_URL and its password.")
+    if running:
+        check = partial(_api, *(stack.connections()[f"EDGEPROOF_API_{part}"] for part in ("URL", "KEY")))
+        yield _tried("API and workers", check, f"See {stack.home.folder / 'logs'}, then `edgeproof down` and `up`.")
+    else:
+        yield Finding("API and workers", True, "not running; `edgeproof up` or any other command starts them")
+    connection = Connection(now.llm_base_url, min(now.llm_timeout, 60), 16)
+    for model in dict.fromkeys([*now.llm, *now.larger_models.values(), *filter(None, [now.tie_breaker])]):
+        provider, _, name = model.partition(":")
+        fix = (
+            f"Start Ollama and run `ollama pull {name}`" if provider == "ollama" else f"Set {provider.upper()}_API_KEY"
+        )
+        yield _tried(
+            model, partial(check_model, connection, model), f"{fix}, and check the name and EDGEPROOF_LLM_BASE_URL."
+        )

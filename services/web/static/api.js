@@ -1,0 +1,46 @@
+// Calls to the API. The key lasts as long as the browser's tab.
+
+export const session = {
+  get key() { return sessionStorage.getItem("key"); },
+  get user() { return sessionStorage.getItem("user") ?? ""; },
+  open(key, user) { sessionStorage.setItem("key", key); sessionStorage.setItem("user", user); },
+  close() { sessionStorage.clear(); },
+};
+
+export function queryString(parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "" && value !== false);
+  return new URLSearchParams(given).toString();
+}
+
+async function request(method, path, parameters = {}, body) {
+  const headers = { Authorization: `Bearer ${session.key}`, "Edgeproof-User": encodeURIComponent(session.user) };
+  if (body !== undefined && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(`v1${path}?${queryString(parameters)}`, { method, headers, body });
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(problem.detail ?? `HTTP ${response.status}`), { status: response.status });
+}
+
+export const get = async (path, parameters) => (await request("GET", path, parameters)).json();
+export const post = async (path, body, parameters) => (await request("POST", path, parameters, body)).json();
+export const picture = async (path, parameters) => URL.createObjectURL(await (await request("GET", path, parameters)).blob());
+
+export function upload(path, files, parameters) {
+  const form = new FormData();
+  for (const file of files) form.append("files", file);
+  return post(path, files.length ? form : undefined, parameters);
+}
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** The job once it is no longer running, or with `stored`, once its input is in the graph. */
+export async function finished(job, stored = false) {
+  while (["receiving", "running"].includes(job.state) && !(stored && job.stored)) {
+    await pause(300);
+    job = await get(`/jobs/${job.id}`);
+  }
+  return job;
+}

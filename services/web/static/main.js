@@ -1,0 +1,68 @@
+import { get, session } from "./api.js";
+import { auditPage, scoresPage } from "./audit.js";
+import { claimPage } from "./claim.js";
+import { documentPage, documentsPage } from "./documents.js";
+import { jobsPage, uploadPage } from "./jobs.js";
+import { claimsPage, cypherPage, overviewPage, rankingsPage } from "./lists.js";
+import { empty, field, form, h, refresh } from "./parts.js";
+import { reviewPage } from "./review.js";
+
+const MENU = [
+  ["", "Overview", overviewPage],
+  ["claims", "Claims", claimsPage],
+  ["rankings", "Rankings", rankingsPage],
+  ["review", "Review", reviewPage],
+  ["documents", "Documents", documentsPage],
+  ["audits", "Audits", scoresPage],
+  ["upload", "Upload", uploadPage],
+  ["jobs", "Jobs", jobsPage],
+  ["cypher", "Cypher", cypherPage],
+];
+const DETAILS = { claim: claimPage, document: documentPage, audit: auditPage };
+const brand = () => h("div.brand", h("img", { src: "static/icon.svg", alt: "" }), "Edgeproof");
+
+function signIn() {
+  const submit = async ({ key, user }) => {
+    session.open(key.trim(), user.trim());
+    await get("/me").catch((error) => {
+      session.close();
+      throw error.status === 401 ? new Error("That key is not known, or was revoked.") : error;
+    });
+    refresh();
+  };
+  const fields = [field("API key", "key", "", { type: "password", required: true, autofocus: true }), field("Your name, for the project's own key", "user")];
+  const signing = form("Sign in", submit, fields);
+  signing.className = "stack";
+  const help = h("small", "Get a key from ", h("code", "edgeproof env"), " or ", h("code", "edgeproof keys --add NAME"), ".");
+  document.body.replaceChildren(h("div.card.sign-in", brand(), h("p.soft", "Which edges to believe, and why."), signing, help));
+}
+
+function menu(section, me) {
+  const item = ([path, name]) => h("a", { href: `#/${path}`, "aria-current": [section, `${section}s`].includes(path) && "page" }, name);
+  const out = h("a", { href: "#/", onclick: () => { session.close(); refresh(); } }, "Sign out");
+  return h("nav", brand(), MENU.map(item), h("footer", h("div", `${me.name} · ${me.role}`), out, " · ", h("a", { href: "docs" }, "API")));
+}
+
+let latest = 0;
+
+async function show() {
+  const turn = ++latest;
+  if (!session.key) return signIn();
+  const [path, query] = location.hash.slice(2).split("?");
+  const [section, id] = path.split("/");
+  const page = Object.hasOwn(DETAILS, section) ? DETAILS[section] : (MENU.find(([name]) => name === section) ?? MENU[0])[2];
+  let me = { name: "", role: "" };
+  let content;
+  try {
+    [me, content] = await Promise.all([get("/me").then((found) => (me = found)), page(Object.fromEntries(new URLSearchParams(query)), id)]);
+  } catch (error) {
+    if (error.status === 401) return session.close(), signIn();
+    content = empty("This page cannot be shown", error.message);
+  }
+  if (turn !== latest) return;
+  document.body.replaceChildren(menu(section, me), h("main", [content]), ...document.querySelectorAll("#notice"));
+  document.querySelector("[data-show]")?.scrollIntoView({ block: "center" });
+}
+
+addEventListener("hashchange", show);
+show();

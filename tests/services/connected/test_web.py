@@ -1,0 +1,126 @@
+"""The pages, in real Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from edgeproof.client import models
+from tests.claims import edges, triple
+
+expect.set_options(timeout=60_000)
+HOSTILE = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script>"
+
+
+@pytest.fixture
+def page(outside):
+    """Signed in as a writer named Robin. A script error or a request to another address fails the test."""
+    address, faults = outside.env["EDGEPROOF_API_URL"], []
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        page = browser.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request",
+            lambda request: request.url.removeprefix("blob:").startswith(address) or faults.append(request.url),
+        )
+        page.goto(address)
+        for key, shown in (
+            ("wrong", "That key is not known"),
+            (outside.client.add_key("Robin", "write").secret, "Robin · write"),
+        ):
+            page.get_by_label("API key").fill(key)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_text(shown)).to_be_visible()
+        yield page
+    assert faults == []
+
+
+def visit(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
+def send(page, label, name, text, button):
+    page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+    page.get_by_role("button", name=button, exact=True).click()
+
+
+def test_from_upload_to_verdict_review_audit_and_a_new_reference(outside, page):
+    claims = "subject,predicate,object,documents\nIda Brandt,birthPlace,Lund,ida.txt\nIda Brandt,,Lund,\n"
+    for label, name, text, button in (
+        ("Document files", "ida.txt", f"😀 {HOSTILE}\nIda Brandt {HOSTILE[:11]}> was born in Lund.", "Add documents"),
+        ("Triple files", "ida.csv", claims, "Validate triples"),
+    ):
+        visit(page, "Upload")
+        send(page, label, name, text, button)
+        expect(page.locator("tbody tr").first).to_contain_text("done")
+    page.get_by_role("button", name="1 left out").first.click()
+    expect(page.get_by_text("ida.csv line 3")).to_be_visible()
+
+    visit(page, "Claims")
+    page.get_by_label("Any words").fill("Ida Brandt")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_role("link", name="Ida Brandt birthPlace Lund").click()
+    expect(page.locator("header .badge")).to_have_text("supported")
+    expect(page.locator("mark").first).to_contain_text("<img src=x > was born in Lund.")
+    page.get_by_role("button", name="False").click()
+    expect(page.get_by_text("Reviewed by Robin.")).to_be_visible()
+    assert [edge["verdict"] for edge in edges(outside, "Ida Brandt")] == ["refuted"]
+    page.get_by_role("link", name="ida.txt").click()
+    expect(page.locator(".text")).to_contain_text(HOSTILE)
+    assert (page.title(), page.locator("main img, main script").count()) == ("Edgeproof", 0)
+
+    visit(page, "Audits")
+    page.get_by_label("Name").fill("lives")
+    send(page, "Triples, or none", "gold.csv", "s,p,o\nIda Brandt,birthPlace,Lund\n", "Add reference")
+    expect(page.get_by_role("cell", name="lives@1")).to_be_visible()
+    page.get_by_label("Reference", exact=True).select_option("lives@1")
+    send(page, "Run's file", "run.csv", "s,p,o\nIda Brandt,birthPlace,Lund\nPer Holm,birthPlace,Ystad\n", "Score")
+    expect(page.get_by_text("1 of 1:")).to_be_visible()
+    page.keyboard.press("1")
+    expect(page.get_by_text("upper bound").first).to_be_visible()
+    page.get_by_role("button", name="Make a new reference version").click()
+    expect(page.get_by_text("Made lives@2, with 2 triples.")).to_be_visible()
+
+
+def test_the_queue_is_worked_from_the_keyboard_and_each_decision_can_be_undone(outside, page):
+    outside.write(*(triple(f"Lost isle {n}", "partOf", "Atlantis", documents=["none"]) for n in range(2)))
+    first, second = outside.client.review_queue(2)
+    visit(page, "Review")
+    for key, claim in (("t", second), ("z", first)):
+        page.keyboard.press(key)
+        expect(page.locator("h1 a")).to_have_attribute("href", f"#/claim/{claim.claim_id}")
+    (review,) = outside.client.claim(first.claim_id).reviews
+    assert (review.who, review.value["verdict"], review.undone_by) == ("Robin", "supported", "Robin")
+    for name in ("Overview", "Rankings", "Documents", "Cypher"):
+        visit(page, name)
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("columnheader", name="r.verdict")).to_be_visible()
+
+
+def test_a_paper_is_annotated_over_the_models_output(outside, page):
+    client = outside.client
+    outside.extracted["Quinoa"] = [triple("quinoa", "contains", name) for name in ("saponins", "iron")]
+    outside.add({"id": "quinoa", "text": "😀 Quinoa contains saponins and iron.\nIt also holds folate."})
+    client.wait(client.extract(models.Extraction(documents=["quinoa"])))
+    page.goto(f"{outside.env['EDGEPROOF_API_URL']}/#/document/{client.document('quinoa').key}")
+    page.locator(".item", has_text="iron").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("deleted")).to_be_visible()
+    page.locator(".item", has_text="saponins").get_by_role("button", name="Edit").click()
+    page.get_by_label("Object").fill("bitter saponins")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("link", name="bitter saponins")).to_be_visible()
+    text = page.locator(".text")
+    text.evaluate("text => getSelection().setBaseAndExtent(text.lastChild, 1, text.lastChild, text.lastChild.length)")
+    text.dispatch_event("mouseup")
+    for label, value in (("Subject", "quinoa"), ("Predicate", "contains"), ("Object", "folate")):
+        page.get_by_label(label).fill(value)
+    page.get_by_role("button", name="Add").click()
+    expect(page.get_by_role("link", name="quinoa contains folate")).to_be_visible()
+    assert [edge["object"] for edge in edges(outside, "quinoa")] == ["bitter saponins", "folate"]
+    client.add_reference("annotated")
+    assert {item.object: item.passage for item in client.reference("annotated")}["folate"] == "It also holds folate."

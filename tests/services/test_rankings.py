@@ -1,0 +1,150 @@
+import pytest
+
+from tests import papers, stacks
+from tests.claims import edges, triple
+from tests.stacks import write_rows
+
+
+def study(subject, source, estimate, half=0.1, outcome="resting pulse", predicate="decreases", **facts):
+    figures = {"measure": "MD", "estimate": estimate, "ci_low": estimate - half, "ci_high": estimate + half}
+    return triple(
+        subject,
+        predicate,
+        outcome,
+        source=source,
+        **{"design": "rct", "participants": 200, "year": 2020} | figures | facts,
+    )
+
+
+@pytest.fixture(scope="module")
+def pulse(stack):
+    stack.write(
+        study("rowing", "r1", -0.5, population="students"),
+        study("rowing", "r2", -0.3, year=1999),
+        study("rowing", "r3", -9, design="animal"),
+        study("knitting", "k1", 0),
+        study("espresso", "e1", 0.6),
+        study("sauna", "s1", -0.4),
+        study("sauna", "s2", 0.4),
+        study("wheel running", "w1", -1, design="animal"),
+        study("cola", "c1", 0.5, predicate="increases"),
+        study("rowing", "r1", 0, outcome="night resting pulse"),
+    )
+    stack.settle()
+    return stack.client
+
+
+def test_a_ranking_separates_findings_and_narrower_outcomes(pulse):
+    rows = list(pulse.rank("resting pulse", "decreases"))
+    assert [(row.subject, row.group) for row in rows] == [
+        ("rowing", "supported"),
+        ("wheel running", "supported"),
+        ("sauna", "conflicting"),
+        ("knitting", "no effect"),
+        ("espresso", "opposite effect"),
+        ("rowing", "no effect"),
+    ]
+    assert rows[-1].object == "night resting pulse"
+    assert (rows[0].effect.estimate, rows[0].effect.studies, rows[0].participants, rows[0].populations) == (
+        pytest.approx(-0.4),
+        2,
+        400,
+        ["students"],
+    )
+    assert all(row.evidence_uncertainty > 0 for row in rows)
+    assert ("cola", "opposite effect") in [
+        (r.subject, r.group) for r in pulse.rank("resting pulse", "decreases", any_direction=True)
+    ]
+
+
+def test_a_filter_scores_only_the_studies_that_pass_it(pulse):
+    whole, recent = (next(pulse.rank("resting pulse", "decreases", humans=True, since=year)) for year in (None, 2010))
+    assert (whole.evidence_studies, recent.evidence_studies, recent.effect.estimate) == (2, 1, -0.5)
+    assert recent.evidence_score < whole.evidence_score
+    assert [row.subject for row in pulse.rank("resting pulse", design=["animal"])] == ["rowing", "wheel running"]
+
+
+def test_the_commands_explain_draw_and_suggest(stack, pulse, tmp_path):
+    shown = stack.run("rank", "--outcome", "resting pulse", "--predicate", "decreases", "--plot", tmp_path / "a.png")
+    assert "not a GRADE assessment" in shown.stderr
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    sauna = next(row for row in pulse.rank("resting pulse") if row.subject == "sauna")
+    assert "Opposed by s2" in stack.run("explain", sauna.claim_id[:8], "--plot", tmp_path / "b.svg").stdout
+    assert "Pooled" in (tmp_path / "b.svg").read_text()
+    assert (
+        next(one for one in pulse.explain(sauna.claim_id).studies if one.source == "s2").score_without
+        > sauna.evidence_score
+    )
+    assert "resting pulse" in stack.run("rank", "--outcome", "resting plus").stderr
+
+
+def test_a_meta_analysis_and_the_trial_inside_it_are_one_body_of_evidence(stack):
+    rows = (
+        study("yoga", "y1", -1, outcome="stiffness"),
+        study("yoga", "ym", -1, outcome="stiffness", design="meta_analysis", studies=3, includes=["y1"]),
+    )
+    assert stack.write(*rows)[0].evidence_studies == 3
+    assert next(stack.client.rank("stiffness")).participants == 200
+
+
+def test_retractions_come_from_a_list_and_from_pubmeds_flags(stack, tmp_path):
+    stack.write(study("magnets", "doi:10.1000/Magnets", -1, outcome="backache"))
+    (listed := tmp_path / "rw.csv").write_text(
+        "OriginalPaperDOI,OriginalPaperPubMedID,RetractionNature\n10.1000/magnets,0,Retraction\n"
+    )
+    stack.run("retract", "--from", listed)
+    assert [(edge["verdict"], edge["evidence_score"]) for edge in edges(stack, "magnets")] == [("unverified", 0)]
+    (paper := tmp_path / "teff.nbib").write_text(papers.MEDLINE)
+    stack.client.wait(stack.client.add([paper]))
+    assert stack.write(triple("teff porridge", "decreases", "fasting glucose"))[0].verdict == "supported"
+    paper.write_text(papers.MEDLINE + "PT  - Retracted Publication\n")
+    stack.client.wait(stack.client.add([paper]))
+    assert edges(stack, "teff porridge")[0]["verdict"] == "unverified"
+
+
+def graded(grade):
+    return [
+        triple(
+            f"drug {n}",
+            "affects",
+            "x",
+            design="rct",
+            participants=20 * 1.2 ** (n % 30) // 1,
+            grade=grade(n % 30),
+            group=n % 7,
+        )
+        for n in range(60)
+    ]
+
+
+def test_a_trained_model_replaces_the_current_one_only_if_it_measures_better(stack, pulse, tmp_path):
+    (shipped,) = pulse.model_cards()
+    assert "30 graded claims" in stack.run("train", status=1).stderr
+    file = write_rows(tmp_path / "grades.jsonl", graded(lambda size: "high" if size > 8 else "moderate"))
+    try:
+        (card,) = stack.rows("train", file)
+        assert (card["current"], card["log_loss"] < card["log_loss_before"]) == (True, True)
+        assert edges(stack, "knitting")[0]["evidence_model"] == card["version"]
+        pulse.wait(pulse.train([write_rows(file, graded(lambda size: "high" if size > 8 else "moderate")[:40])]))
+        assert [one.current for one in pulse.model_cards()] == [False, True, False]
+    finally:
+        stack.run("models", "--use", shipped.version)
+    assert edges(stack, "knitting")[0]["evidence_model"] == shipped.version
+
+
+@pytest.mark.slow
+def test_graph_data_science_orders_the_queue_proposes_merges_and_gives_embeddings(tmp_path):
+    with stacks.running(tmp_path / "home") as stack:
+        twins = [
+            triple(name, "binds", f"receptor {letter}") for name in ("Tylenol", "paracetamol") for letter in "abcd"
+        ]
+        stack.write(*twins, triple("loner", "binds", "nothing"), *graded(lambda _: "low"))
+        stack.run("analyse")
+        assert ("Tylenol", "paracetamol") in [
+            tuple(sorted((p.first, p.second))) for p in stack.client.proposed_merges()
+        ]
+        queue = stack.client.review_queue(100)
+        assert (queue[0].object, queue[-1].subject) == ("x", "loner")
+        assert stack.rows("train", write_rows(tmp_path / "g.jsonl", graded(lambda _: "high")), "--embeddings")[0][
+            "embeddings"
+        ]
