@@ -158,7 +158,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", default="dev")
     arguments.add_argument("--abstracts", type=int, default=8)
-    arguments.add_argument("--passes", nargs=3, default=["sentence", "document", "document+missing"])
+    arguments.add_argument("--passes", nargs=3, default=["sentence", "document", "document+redo"])
     options = arguments.parse_args()
     abstracts = list(
         map(abstract, islice(rows(options.data / "dimb_re" / f"{options.split}.jsonl.gz"), options.abstracts))

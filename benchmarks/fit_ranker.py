@@ -88,7 +88,7 @@ def from_abstracts(folder: Path) -> Iterator[tuple[Graded | None, Graded]]:
         every = Evidence(tuple(Voice(document.facts) for document in documents))
         yield (
             Graded(ways[0], grade, row["original_review"]) if ways else None,
-            Graded(every, grade, row["original_review"]),
+            Graded(every, grade, row["original_review"], from_abstracts=True),
         )
 
 

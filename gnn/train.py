@@ -1,13 +1,14 @@
 """Fitting the network to judgements that people made."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import torch
 from scipy.stats import spearmanr
 from sklearn.model_selection import GroupKFold
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from edgeproof.core.score import Grade
@@ -24,35 +25,46 @@ class Graded:
     grade: Grade
     group: str
     """Examples of one group, such as one review's outcomes, are never split."""
+    from_abstracts: bool = False
+    """Its graders knew facts that it lacks, so such examples get an intercept of their own, which is thrown away."""
 
 
 def _above(examples: Sequence[Graded]) -> Tensor:
     return (torch.tensor([LEVELS[one.grade] for one in examples])[:, None] > torch.arange(3)).double()
 
 
-def _descend(
-    head: nn.Module, claims: Sequence[Evidence], truth: Tensor, steps: int, penalty: Callable[[], Tensor]
-) -> None:
-    data, optimiser = build(claims), torch.optim.Adam(head.parameters(), lr=0.08)
+def _descend(parameters: Iterable[Tensor], loss: Callable[[], Tensor], steps: int) -> None:
+    optimiser = torch.optim.Adam(parameters, lr=0.08)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     for _ in range(steps):
         optimiser.zero_grad()
-        loss = binary_cross_entropy_with_logits(head(data), truth) + penalty() / len(claims)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss().backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         schedule.step()
 
 
-def fit_grades(examples: Sequence[Graded], base: EvidenceNetwork | None = None, steps: int = 500) -> EvidenceNetwork:
+def fit_grades(examples: Sequence[Graded], base: EvidenceNetwork | None = None, steps: int = 300) -> EvidenceNetwork:
     """From nothing, or from `base`, to which a few examples then stay close."""
     torch.manual_seed(0)
     network = copy.deepcopy(base) if base else EvidenceNetwork()
     held = [(p, p.detach().clone()) for name, p in network.studies.named_parameters() if name != "cuts"]
 
-    def drift() -> Tensor:
-        return torch.stack([((now - then) ** 2).sum() for now, then in held]).sum() * (0.1 if base else 0.005)
+    def penalty() -> Tensor:
+        if base:
+            return 0.1 * torch.stack([((now - then) ** 2).sum() for now, then in held]).sum()
+        return 1.5 * ((softplus(network.studies.inner) ** 2).sum() + (softplus(network.studies.outer) ** 2).sum())
 
-    _descend(network.studies, [one.evidence for one in examples], _above(examples), steps, drift)
+    # One review's grades are much alike, so its twentieth outcome teaches less than another review's first.
+    sizes = Counter(one.group for one in examples)
+    weights = torch.tensor([[sizes[one.group] ** -0.5] for one in examples], dtype=torch.float64)
+    data, truth = build([one.evidence for one in examples]), _above(examples)
+    lacking, intercept = torch.tensor([[one.from_abstracts] for one in examples]), torch.zeros(1, requires_grad=True)
+
+    def loss() -> Tensor:
+        odds = network.studies(data) + lacking * intercept
+        return binary_cross_entropy_with_logits(odds, truth, weights / weights.mean()) + penalty() / len(examples)
+
+    _descend([*network.studies.parameters(), intercept], loss, steps)
     return network
 
 
@@ -60,7 +72,14 @@ def fit_sources(network: EvidenceNetwork, claims: Sequence[Evidence], correct: S
     """Each claim is also shown without its readers' names, which teaches what an unknown reader is worth."""
     unnamed = [replace(claim, agreeing=tuple(replace(v, readers=()) for v in claim.agreeing)) for claim in claims]
     truth, head = torch.tensor([*correct, *correct]).double()[:, None], network.sources
-    _descend(head, [*claims, *unnamed], truth, 200, lambda: (softplus(head.weights) ** 2).sum() / 2)
+    data = build([*claims, *unnamed])
+
+    def loss() -> Tensor:
+        return binary_cross_entropy_with_logits(head(data), truth) + (softplus(head.weights) ** 2).sum() / 2 / len(
+            truth
+        )
+
+    _descend(head.parameters(), loss, 200)
 
 
 def _measure(odds: Tensor, examples: Sequence[Graded]) -> dict[str, float]:

@@ -1,8 +1,11 @@
 import re
+import shlex
+import tomllib
 from pathlib import Path
 
 import typer
 
+from edgeproof.core.readers.vocabulary import read_vocabulary
 from edgeproof.core.schema import parse_schema
 from edgeproof.graph.queries import named
 from edgeproof.services.cli.main import app
@@ -12,8 +15,8 @@ ROOT = Path(__file__).parents[1]
 DOCS = "\n".join(page.read_text() for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))))
 
 
-def blocks(language):
-    found = re.findall(rf"```{language}\n(.*?)```", DOCS, re.DOTALL)
+def blocks(language, text=DOCS):
+    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
     assert found
     return found
 
@@ -25,10 +28,24 @@ def test_every_setting_command_and_named_query_is_documented():
     assert [name for name in commands if not re.search(rf"edgeproof {name}\b|`{name}`", DOCS)] == []
 
 
-def test_the_examples_work(stack, monkeypatch, capsys):
+def test_every_command_in_the_docs_has_the_options_that_it_is_given():
+    commands = typer.main.get_command(app).commands
+    for line in re.findall(r"(?m)(?:^(?:\$ )?|`)edgeproof ([a-z][^`#\n]*)", DOCS):
+        name, *rest = line.split()
+        known = {option for parameter in commands[name].params for option in parameter.opts}
+        assert {word for word in rest if word.startswith("--")} <= known, line
+
+
+def test_the_examples_work(stack, monkeypatch, capsys, tmp_path):
     stack.run("demo")
     for text in blocks("cypher"):
         assert stack.client.query(text).rows
+    monkeypatch.chdir(tmp_path)
+    for page in ("query", "ranking", "input"):  # The other pages' commands need the reader's own files.
+        for line in "".join(blocks("sh", (ROOT / "docs" / f"{page}.md").read_text())).splitlines():
+            stack.run(*shlex.split(line)[1:])
+    assert read_vocabulary(blocks("yml")[0].encode(), "words.yml").terms
+    assert Settings(**tomllib.loads(blocks("toml")[0])).llm
     for text in blocks("yaml"):
         assert parse_schema(text, "docs").predicates
     for name, value in stack.env.items():

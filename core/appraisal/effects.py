@@ -53,7 +53,7 @@ def read_effect(
 
 def _unit(text: str) -> str | None:
     found = _UNIT.search(text.lower())
-    return found[0].replace(" ", "") if found else None
+    return re.sub(r"l$", "L", found[0].replace(" ", "")).replace("mmhg", "mmHg") if found else None
 
 
 def _ratio(text: str) -> str | None:
@@ -138,7 +138,7 @@ def _from_row(
                 measure = _ratio(header) or "MD"
                 unit = unit if measure == "MD" else None
                 return StudyFacts(measure=measure, estimate=estimate, ci_low=low, ci_high=high, unit=unit)
-    treated, controls = [], []
+    treated, controls, others = [], [], []
     own, other = set(name_terms(intervention)), set(name_terms(control or ""))
     for header, value in values:
         if P_COLUMN.search(header) or not (figure := _CELL.match(value)):
@@ -151,6 +151,11 @@ def _from_row(
             controls.append((header, arm))
         elif named & own or wording.TREATED.search(header.lower()) or re.match(r"(?i)treatment|intervention", header):
             treated.append((header, arm))
+        else:
+            others.append((header, arm))
+    # Of two arms, the one that is not the control is the treated one, whatever it is called.
+    if not treated and len(others) == len(controls) == 1:
+        treated = others
     first, second = _after_treatment(treated), _after_treatment(controls)
     if not first or not second:
         return None

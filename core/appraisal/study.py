@@ -111,6 +111,9 @@ def _people(summary: str) -> Iterator[Fact]:
     elif arms:
         yield Fact("participants", sum(int(arm[1]) for arm in arms), arms[0].start(), arms[-1].end())
     named = [(m, "fact") for m in _POPULATION.finditer(summary)] + ([(largest, "who")] if largest else [])
+    named = named or [(match, "fact") for match in re.finditer(rf"(?i)\bof (?P<fact>{_WHO})", summary)]
+    # After the title, the sentence that counts them is surer than the first that names any people.
+    named.sort(key=lambda pair: (pair[0].start() > summary.strip().find("\n"), pair[1] != "who"))
     if described := next(((m, group) for m, group in named if " " in m[group].strip()), named[0] if named else None):
         match, group = described
         who = match[group].rstrip()

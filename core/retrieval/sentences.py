@@ -18,6 +18,7 @@ INDEXED_PASSAGE = 1200
 _LINE = re.compile(r"[^\n。]*\S")
 # The splitter takes the last letter of "mmol/L." for an initial.
 _NOT_AN_INITIAL = re.compile(r"(?:/[a-zA-Z]{1,2}|itamin [A-Z])\. (?=[A-Z][a-z])")
+_AFTER_ET_AL = re.compile(r"et al\.,? ?(\[[\d,– -]+\])? *[a-z\[]$")
 _WRAPPED = re.compile(r"\n(?=[a-z(])(?<=[^\n|]{40}[a-z,]\n)")
 
 
@@ -48,7 +49,13 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
             pieces = [(0, len(line[0]))]
         else:
             found = sentencex.get_sentence_boundaries("en", line[0])
-            pieces = [(piece["start_index"], piece["end_index"]) for piece in found]
+            pieces = []
+            for piece in found:
+                start = piece["start_index"]
+                first = start + line[0].startswith(" ", start)
+                if pieces and _AFTER_ET_AL.search(line[0], max(first - 30, 0), first + 1):
+                    start = pieces.pop()[0]
+                pieces.append((start, piece["end_index"]))
         for start, end in pieces:
             cuts = [start, *(m.end() for m in _NOT_AN_INITIAL.finditer(line[0], start, end)), end]
             for first, last in pairwise(cuts):

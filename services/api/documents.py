@@ -54,7 +54,7 @@ def remove(project: CurrentProject, name: str) -> models.Job:
 
 
 @router.post("/documents/identifiers", status_code=202)
-def fetch(project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=10_000)]) -> models.Job:
+def fetch(project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=1000)]) -> models.Job:
     """Store papers from PubMed and PubMed Central, by PMID or PMCID."""
     with Intake(project, "add") as intake:
         intake.identifiers(identifiers)

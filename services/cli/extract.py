@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from edgeproof.client import Client, models
+from edgeproof.client import models
 from edgeproof.services.cli.inputs import DocumentsArgument, MaxCost, MaxTokens, add_evidence, settle
 from edgeproof.services.cli.output import Format, FormatOption, say, show
 from edgeproof.services.cli.session import connect, follow, local_stack, one_of, went_well
@@ -17,8 +17,7 @@ LONG_RUN = 600
 _MENTION = ("mention", "document", "subject", "predicate", "object")
 
 
-def _confirm(client: Client, request: models.Extraction, yes: bool) -> None:
-    plan = client.estimate(request)
+def _confirm(plan: models.Estimate, yes: bool) -> None:
     about = f"{plan.documents} documents: about {plan.calls} calls to {plan.model} and {plan.tokens:,} tokens"
     if plan.local:
         say(f"{about}, or {max(1, round((plan.seconds or 0) / 60))} min on two cores.")
@@ -80,12 +79,15 @@ def extract(
         model=model,
         budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost),
     )
+    plan = client.estimate(request)
     if estimate:
-        show([client.estimate(request)], how, list(models.Estimate.model_fields))
+        show([plan], how, list(models.Estimate.model_fields))
         raise typer.Exit(0 if clean else 1)
-    _confirm(client, request, yes)
-    if (plan := client.estimate(request)).local and not (stack := local_stack()).remote:
-        stack.add_ollama()
+    _confirm(plan, yes)
+    if plan.local and not (stack := local_stack()).remote:
+        from edgeproof.services.stack.ollama import start_ollama
+
+        start_ollama(stack.home)  # A worker would, but here the download's progress can be seen.
     job = follow(client, client.extract(request), "done", plan.calls)
     _show_mentions(client.extracted(job.id), False, how)
     for one in client.passes(job.id):

@@ -53,7 +53,7 @@ def add_evidence(client: Client, paths: Sequence[Path], wait: bool = False) -> l
         raise typer.BadParameter(f"{unknown[0]} does not exist, and is not a PMID or a PMCID.")
     files = _files([path for path in paths if path.exists()])
     started = [client.add(files[at : at + FILES_IN_A_REQUEST]) for at in range(0, len(files), FILES_IN_A_REQUEST)]
-    started += [client.fetch(absent)] if absent else []
+    started += [client.fetch(absent[at : at + FILES_IN_A_REQUEST]) for at in range(0, len(absent), FILES_IN_A_REQUEST)]
     return [follow(client, job, "done" if wait else "stored") for job in started]
 
 

@@ -83,12 +83,6 @@ class Stack:
                 _say(f"Starting the servers for {self.home.folder}. Stop them with `edgeproof down`.")
             self.start(given, providers)
 
-    def add_ollama(self) -> None:
-        from edgeproof.services.stack.ollama import start_ollama
-
-        with self.locked():
-            start_ollama(self.home)
-
     def add_gds(self) -> None:
         """Give the local Neo4j the plugin, from now on. On the user's own server it must be asked for."""
         self.up()
@@ -169,6 +163,7 @@ class Stack:
         if "REDIS_URL" not in given:
             commands["redis"] = servers.redis_command(home, ports["redis"])
             environment["REDIS_URL"] = f"redis://:{home.secret('redis')}@127.0.0.1:{ports['redis']}/0"
+        environment["EDGEPROOF_HOME"] = str(home.folder)
         environment["EDGEPROOF_LOCAL_LLM_URL"] = f"http://127.0.0.1:{ports['ollama']}"
         if home.read("ollama") and "EDGEPROOF_LLM" not in given:
             commands["ollama"] = ollama.ollama_command(ports["ollama"])

@@ -71,9 +71,9 @@ def ollama_command(port: int) -> list[str]:
 
 def start_ollama(home: Home) -> None:
     """Adds it to a running stack, whose supervisor reads the plan again. Later starts include it."""
-    plan, port = home.read("plan"), home.read("ports")["ollama"]
-    if "ollama" not in plan["commands"]:
-        plan["commands"]["ollama"] = ollama_command(port)
+    command = ollama_command(port := home.read("ports")["ollama"])
+    if "ollama" not in (plan := home.read("plan"))["commands"]:
+        plan["commands"]["ollama"] = command
         home.write("plan", plan)
     home.write("ollama", {"wanted": True})
     deadline = time.monotonic() + 60

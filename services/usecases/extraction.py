@@ -16,6 +16,8 @@ from edgeproof.core.schema import DOMAINS, Schema, shipped
 from edgeproof.graph import candidates, documents, jobs, values, work
 from edgeproof.graph.database import Row, Transaction
 from edgeproof.services.settings import LOCAL_MODEL
+from edgeproof.services.stack.home import Home
+from edgeproof.services.stack.ollama import start_ollama
 from edgeproof.services.usecases import mentions, tuning, views
 from edgeproof.services.usecases.intake import Intake
 from edgeproof.services.usecases.jobs import report
@@ -112,6 +114,8 @@ def extract(project: Project, lease: work.Lease) -> None:
     options = json.loads(jobs.get(graph, batch["job"])["options"])
     request, schema = models.Extraction(documents=[""], **options["request"]), Schema(**options["schema"])
     pass_, model = Pass.named(batch["pass"]), request.model or ""
+    if model == LOCAL_MODEL and (home := Home(project.settings.home)).read("plan"):
+        start_ollama(home)
     extractor = Extractor(gateway(project, batch["job"], REPLY_TOKENS), model, _prompt(schema, request))
     still_held = partial(work.still_held, token=lease.token, ids=lease.ids)
     readings: list[Reading] = []

@@ -82,11 +82,13 @@ class Intake:
         self.records("documents", _without_clashes(found))
 
     def identifiers(self, names: Iterable[str]) -> None:
-        for name in map(source_name, names):
+        refused = []
+        for name in dict.fromkeys(map(source_name, names)):
             if re.fullmatch(r"(PMC)?[0-9]{1,12}", name):
                 self.batch({"kind": "identifier", "lane": "load", "file": name, "rows": 1})
             else:
-                self.batch({}, [Rejection(name, None, "not a PMID or a PMCID")])
+                refused.append(Rejection(name, None, "not a PMID or a PMCID"))
+        self.batch({}, refused)
 
     def document_files(self, uploads: Iterable[Upload]) -> None:
         for path, stream in uploads:

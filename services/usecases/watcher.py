@@ -34,6 +34,7 @@ class Watcher:
         self._passed_over: set[int] = set()
         self._probed = 0.0
         self._next_sweep: dict[Watch, float] = {}
+        self._seconds: dict[str, float] = {}
         self._swept: set[str] = set()
         self._sweeps: dict[str, int] = defaultdict(int)
 
@@ -110,11 +111,11 @@ class Watcher:
         for watch in active:
             if watch.type not in self._swept or time.monotonic() >= self._next_sweep.get(watch, 0):
                 self._next_sweep[watch] = float("inf")
-                seconds = 0.0
                 try:
-                    seconds = self._sweep(watch)
+                    self._seconds[watch.type] = self._sweep(watch)
                 finally:
-                    period = project.settings.sweep_seconds or max(2.0, len(active) * seconds * (1 / SWEEP_SHARE - 1))
+                    round_ = sum(self._seconds.get(one.type, 0) for one in active)
+                    period = project.settings.sweep_seconds or max(2.0, round_ * (1 / SWEEP_SHARE - 1))
                     self._next_sweep[watch] = min(self._next_sweep[watch], time.monotonic() + period)
 
     def _sweep(self, watch: Watch) -> float:

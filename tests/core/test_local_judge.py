@@ -216,3 +216,32 @@ def test_the_compiled_model_answers_as_the_original_does():
 def test_real_papers(judge, data, paper, claim, label):
     (document,) = read_documents((data / "inputs" / "jats" / f"{paper}.nxml").read_bytes(), f"{paper}.nxml")
     assert judge(claim, appraised(document)).label == label
+
+
+def test_a_trial_says_nothing_of_what_its_control_does(judge):
+    text = "Adults were randomised to oats or noodles (control).\nNoodles were well liked, and oats lowered LDL cholesterol more than noodles did (p = 0.01)."
+    assert [judge(f"{name}|decreases|LDL cholesterol", text).label for name in ("oats", "noodles")] == [
+        "supported",
+        "unverified",
+    ]
+
+
+def test_a_finding_cited_after_et_al_is_not_the_papers_own(judge):
+    text = "This agrees with a study by Hale et al. [3] in which bran did not significantly change LDL cholesterol compared with bread."
+    assert judge("bran|has_no_effect_on|LDL cholesterol", text).label == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        (
+            "| LDL cholesterol (mmol/L) | −0.40 ± 0.06 | −0.10 ± 0.08 | <0.01 |\n\nValues are means ± SEM.",
+            (-0.3, -0.496, -0.104),
+        ),
+        ("| LDL cholesterol (mmol/L) | −0.40 | −0.10 | 0.002 |", (-0.3, -0.490, -0.110)),
+    ],
+)
+def test_an_effect_is_derived_from_a_tables_arms(judge, row, expected):
+    text = f"# Oats and lipids\n\n## Results\n\nTable 2 Outcomes\n\n| Outcome | Oats | Control | P |\n{row}"
+    facts = judge("oats|decreases|LDL cholesterol", text).attestations[0].facts
+    assert ((facts.estimate, facts.ci_low, facts.ci_high), facts.unit) == (pytest.approx(expected, abs=0.002), "mmol/L")

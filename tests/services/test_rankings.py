@@ -125,7 +125,12 @@ def test_a_trained_model_replaces_the_current_one_only_if_it_measures_better(sta
         (card,) = stack.rows("train", file)
         assert (card["current"], card["log_loss"] < card["log_loss_before"]) == (True, True)
         assert edges(stack, "knitting")[0]["evidence_model"] == card["version"]
-        pulse.wait(pulse.train([write_rows(file, graded(lambda size: "high" if size > 8 else "moderate")[:40])]))
+        # In folds by size it must guess at sizes that it has not seen, and the current one has seen them all.
+        rows = [
+            row | {"group": n % 30 // 6}
+            for n, row in enumerate(graded(lambda size: "high" if size > 8 else "moderate"))
+        ]
+        pulse.wait(pulse.train([write_rows(file, rows[:50])]))
         assert [one.current for one in pulse.model_cards()] == [False, True, False]
     finally:
         stack.run("models", "--use", shipped.version)

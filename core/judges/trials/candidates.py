@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from edgeproof.core.document import Passage, Section
 from edgeproof.core.judges.trials import wording
 from edgeproof.core.judges.trials.report import Report
+from edgeproof.core.judges.trials.tables import cells_with_headers
 from edgeproof.core.judges.weights import Features
 from edgeproof.core.retrieval.abbreviations import spell_out
 from edgeproof.core.retrieval.instructions import is_instruction
@@ -22,6 +23,7 @@ _FILLER = frozenset(
     )
 )
 _RIVALS = [{"fast", "postprandi"}, {"systol", "diastol"}]
+_TIME = re.compile(r"(?:[\d\W]|baseline|wks?|weeks?|months?|days?|p\b|value)*")
 _WORD = re.compile(r"[^\W_]+")
 Name = dict[str, float]
 
@@ -113,6 +115,12 @@ def _finding(text: str, span: tuple[int, int], caption: str) -> Finding:
     return "uncontrolled" if wording.WITHIN.search(clause) else "stated"
 
 
+def _only_over_time(paper: Report, start: int, end: int, caption: str) -> bool:
+    """A table of changes from baseline whose columns are times, and not arms."""
+    headers = [fold(header) for header, _ in (cells_with_headers(paper.split.document.text, start, end) or [])[1:]]
+    return bool(headers and wording.WITHIN.search(caption)) and all(map(_TIME.fullmatch, headers))
+
+
 def _is_own_result(text: str, section: Section | None, caption: str, numbers: bool) -> bool:
     kind = section.kind if section else "other"
     if kind in ("background", "methods") or text.endswith("?"):
@@ -145,6 +153,8 @@ def candidates(paper: Report, asked: Question) -> list[Candidate]:
         caption = fold(section.heading) if section and (kind == "table" or paper.split.text(at).startswith("|")) else ""
         tested = bool(wording.P_VALUE.search(text) or wording.INTERVAL.search(text))
         finding = _finding(text, span, caption)
+        if caption and finding != "subgroup" and _only_over_time(paper, sentence.start, sentence.end, caption):
+            finding = "uncontrolled"
         own = _is_own_result(text, section, caption, tested)
         moves = any(p.search(text) for p in (wording.UP, wording.DOWN, wording.BETTER, wording.WORSE))
         null = bool(wording.NO_DIFFERENCE.search(text))

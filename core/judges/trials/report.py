@@ -54,5 +54,7 @@ def report(document: Document) -> Report:
         elif (at < 6 or (section and section.in_abstract)) and _ALLOCATION.search(text):
             allocation.append(text)
     control = next((m[1] for p in _CONTROLS if (m := p.search(" ".join(allocation)))), None)
-    tested = frozenset(terms(" ".join(titles + allocation)))
+    # A title that reports an association names what was measured, not what was given.
+    given = [title for title in titles if not re.search(r"(?i)\b(associat|correlat)", title)]
+    tested = frozenset(terms(" ".join(given + allocation)))
     return Report(SplitDocument(document, sentences, dict(postings)), prose, tested, control)

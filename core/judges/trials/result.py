@@ -144,9 +144,7 @@ def _speaks_of(candidate: Candidate, asked: Question, paper: Report, strict: boo
     # A trial says what its intervention does against the control, not what the control does.
     is_control = held(asked.intervention, frozenset(terms(paper.control or ""))) > 0.95
     if candidate.intervention > 0.95:
-        than = wording.THAN.search(candidate.text)
-        first_named = next((at for at, _, _ in mentions(candidate.text, asked.intervention)), 0)
-        return bool(asked.comparator) or not (than and first_named > than.start() and is_control)
+        return bool(asked.comparator) or not is_control
     # "The treatment group" is whatever the trial set out to test.
     unnamed = candidate.intervention > 0 or _names_arms(candidate) or candidate.finding == "uncontrolled"
     return unnamed and not is_control and held(asked.intervention, paper.tested) > 0.95

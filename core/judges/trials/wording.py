@@ -42,7 +42,7 @@ BETWEEN = _any(
 )
 WITHIN = _any(
     r"(?:from|with|to|than|versus|vs\.?|over) (?:at |the |their )?(?:baseline|pre-?\w+ values)|"
-    r"within[\s-](?:the |each )?(?:\w+ )?groups?|over time|before and after|in both (?:\w+ )?groups|"
+    r"within[\s-](?:the |each )?(?:\w+ ){0,3}groups?|over time|before and after|in both (?:\w+ )?groups|"
     r"from [\d.]+[^a-z]*(?:\w+ ){0,3}to \d+"
 )
 AT_BASELINE = _any(

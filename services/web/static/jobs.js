@@ -6,7 +6,7 @@ import { badge, button, card, count, empty, field, form, go, h, header, keepFres
 export async function extract(documents) {
   const plan = await post("/extractions/estimate", { documents });
   const price = plan.local
-    ? `about ${Math.ceil(plan.seconds / 60)} min. This small local model must have been started once, by "edgeproof extract"`
+    ? `about ${Math.ceil(plan.seconds / 60)} min. This small local model misses most facts, and the first run downloads 3.4 GB`
     : plan.cost == null ? "at a price that is not set" : `costing about ${plan.cost}`;
   if (!confirm(`${plan.calls} calls to ${plan.model} and ${count(plan.tokens)} tokens, ${price}. Go on?`)) return;
   await post("/extractions", { documents });
