@@ -1,5 +1,6 @@
 """Rankings, and why a claim has its score."""
 
+import math
 from datetime import datetime
 from typing import Any, Literal
 
@@ -23,10 +24,14 @@ class Effect(Model):
     i2: float | None = None
 
     def __str__(self) -> str:
-        interval = f" ({self.ci_low:.3g} to {self.ci_high:.3g})" if self.ci_low is not None else ""
+        """To two figures of the interval's width."""
+        low, high = self.ci_low, self.ci_high
+        width = abs(self.estimate if low is None or high is None else high - low) or 1
+        shown = f".{min(8, max(0, 1 - math.floor(math.log10(min(width, 1e9)))))}f"
+        interval = "" if low is None or high is None else f" ({low:{shown}} to {high:{shown}})"
         inconsistency = f", I² {self.i2:.0f}%" if self.i2 is not None else ""
         name = "" if self.measure == "MD" else f"{self.measure} "
-        return f"{name}{self.estimate:.3g}{f' {self.unit}' if self.unit else ''}{interval}{inconsistency}"
+        return f"{name}{self.estimate:{shown}}{f' {self.unit}' if self.unit else ''}{interval}{inconsistency}"
 
 
 class Ranked(Claim):

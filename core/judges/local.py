@@ -57,7 +57,7 @@ def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Finding
     judgement = Judgement(
         judge,
         stances.pop() if len(stances) == 1 else "neutral",
-        f"Weighed {len(found)} passages and results.",
+        f"Weighed {len(found)} passages and results." if len(found) > 1 else "Weighed one passage or result.",
         probability,
         Usage(seconds=time.perf_counter() - started),
     )

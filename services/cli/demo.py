@@ -24,7 +24,7 @@ def demo(how: FormatOption = Format.table) -> None:
     job = follow(client, client.check([example / "claims.csv"]), "done")
     if how is Format.table:
         show_results(client, job.id, how)
-        print("\nWhat lowers LDL cholesterol, and how sure are we?\n", flush=True)
+        print("\nHow sure are we?\n", flush=True)
     show_ranking(client, "LDL cholesterol", "decreases", how)
     print(
         f'\nEvery verdict is on an edge. Try:\n\n  edgeproof query "{TRY}"',

@@ -55,7 +55,7 @@ def show_ranking(client: Client, outcome: str | None, predicate: str | None, how
     for _, same in groupby(rows, lambda row: row.outcome if outcome else None):
         lines = list(map(_line, same))
         print(
-            f"{predicate or 'Any effect on'} {lines[0]['object']}\n".replace("_", " ") if outcome else "",
+            f"What {predicate or 'bears on'} {lines[0]['object']}\n".replace("_", " ") if outcome else "",
             end="",
             flush=True,
         )

@@ -63,11 +63,11 @@ export async function auditPage({ level = "triple" }, id) {
   }
   function show(wanted) {
     const found = audit.false_positives;
-    if (!found.length) return body.replaceChildren(empty("No false positives", "Every triple of the run is in the reference."));
+    if (!found.length) return body.replaceChildren(empty("No false positives", "Every triple of the run is in the reference."), summary);
     at = Math.max(0, Math.min(wanted, found.length - 1));
     const decided = ({ finding }) => finding && [badge(finding.category), " ", finding.status !== "confirmed" && badge(finding.status)];
     const columns = { Triple: (one) => said(one), Suggested: (one) => h("span.soft", words(one.suggested)), Decided: decided, "": (one) => button("Open", () => show(found.indexOf(one)), "small") };
-    body.replaceChildren(current(found[at]), card("", table(found.slice(Math.max(0, at - 20), at + 80), columns)));
+    body.replaceChildren(current(found[at]), summary, card("", table(found.slice(Math.max(0, at - 20), at + 80), columns)));
   }
   async function load(wanted) {
     audit = await get(`/scores/${id}/audit`, { level });
@@ -90,5 +90,5 @@ export async function auditPage({ level = "triple" }, id) {
   };
   await load();
   const other = level === "triple" ? "pair" : "triple";
-  return [header(`Audit of ${audit.scoring.run}`, [`At ${level} level. `, link(`Switch to ${other}s`, `/audit/${id}`, { level: other })]), summary, shortcuts(body, actions)];
+  return [header(`Audit of ${audit.scoring.run}`, [`At ${level} level. `, link(`Switch to ${other}s`, `/audit/${id}`, { level: other })]), shortcuts(body, actions)];
 }

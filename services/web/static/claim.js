@@ -1,7 +1,7 @@
 // One claim: its evidence, how it was judged, and what surrounds it.
 
 import { get, pause, post } from "./api.js";
-import { badge, button, card, count, decidedBy, effect, go, grade, h, keepFresh, link, percent, plot, refresh, said, table, undoButton, verdict, when, words } from "./parts.js";
+import { badge, button, card, count, decidedBy, effect, go, grade, h, keepFresh, link, percent, plot, refresh, said, several, table, undoButton, verdict, when, words } from "./parts.js";
 
 const CONTEXT = 160;
 
@@ -19,7 +19,10 @@ export async function passages(claim, most = 20) {
     const after = text.slice(a.end, a.end + CONTEXT).join("").split("\n")[0];
     const source = stored ? link(stored.title ?? a.source, `/document/${a.document_key}`, { start: a.start, end: a.end }) : a.source;
     const about = [stored?.title && a.source, a.facts.design, a.finding, a.control && `against ${a.control}`].filter(Boolean).map(words).join(" · ");
-    const quote = h("blockquote.context", before.length === CONTEXT && "…", before, h("mark", a.passage), after, after.length === CONTEXT && "…");
+    const whole = (piece, partWord) => (piece.length < CONTEXT ? piece : piece.replace(partWord, "…"));
+    // A table's row says little without the row that heads it.
+    const head = a.passage.startsWith("|") && stored && text.slice(0, a.start).join("").split("\n\n").at(-1).split("\n")[0];
+    const quote = h("blockquote.context", head && `${head}\n`, whole(before, /^\S*/), h("mark", a.passage), whole(after, /\S*$/));
     return h(`div.${a.stance}`, badge(a.stance), " ", source, " ", h("small", about), quote);
   });
 }
@@ -32,7 +35,7 @@ export async function reviewed(claimId, label, note = "") {
 
 function drawing(claim, { claims, more }) {
   const centre = { [claim.subject.toLowerCase()]: [235, 150], [claim.object.toLowerCase()]: [385, 150] };
-  const clip = (name) => (name.length > 24 ? `${name.slice(0, 23)}…` : name);
+  const clip = (name) => (name.length > 20 ? `${name.slice(0, 19)}…` : name);
   const node = (name, [x, y], anchor, dx, dy) => [h("circle", { cx: x, cy: y, r: 6 }), h("text", { x: x + dx, y: y + dy, "text-anchor": anchor }, clip(name))];
   const edge = (one, [x1, y1], [x2, y2], ...rest) => h(`g.${one.verdict ?? "pending"}.${one === claim ? "own" : ""}`,
     { onclick: () => go(`/claim/${one.claim_id}`), style: { cursor: "pointer" } },
@@ -47,7 +50,7 @@ function drawing(claim, { claims, more }) {
     return edge(one, centre[end], place, node(name, place, side ? "start" : "end", side ? 10 : -10, -1), label);
   }));
   const [from, to = from] = Object.values(centre);
-  const own = edge(claim, from, to, node(claim.subject, from, "middle", 12, -14), node(claim.object, to, "middle", -12, 24));
+  const own = edge(claim, from, to, node(claim.subject, from, "start", 0, -14), node(claim.object, to, "end", 0, 24));
   const picture = h("svg.graph", { viewBox: "0 0 620 300", role: "img", "aria-label": "The claim's neighbourhood" }, spokes, own);
   return [picture, h("small", `Edges have their verdict's colour.${more ? " There are more than are drawn." : ""}`)];
 }
@@ -67,7 +70,7 @@ function steps(claim) {
   return h("ol.steps",
     step("Stated", `by ${stated.slice(0, 5).map(origin).join("; ")}${stated.length > 5 ? ` and ${stated.length - 5} more` : ""}.`),
     last ? [
-      step("Searched", `${last.documents.length} documents, and read ${claim.attestations.length - stated.length} passages and results.`),
+      step("Searched", `${several(last.documents.length, "document")}, and read ${several(claim.attestations.length - stated.length, "passage")}.`),
       step("Judged", votes || "by nobody: there was nothing to read."),
       step("Concluded", `${last.verdict}, by ${last.verdict_method}.`),
       step("Scored", `${last.evidence_score.toFixed(2)} on ${claim.evidence_basis === "none" ? "no evidence" : claim.evidence_basis}, by ${claim.evidence_model}.`),

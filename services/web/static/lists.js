@@ -1,7 +1,7 @@
 // The overview, and the pages that find claims.
 
 import { get, post } from "./api.js";
-import { address, badge, card, choice, claimLink, count, effect, empty, field, form, go, grade, h, header, link, plot, table, verdict, words } from "./parts.js";
+import { address, badge, card, choice, claimLink, count, effect, empty, field, form, go, grade, h, header, link, plot, several, table, verdict, words } from "./parts.js";
 
 const VERDICTS = ["supported", "conflicting", "refuted", "unverified"];
 const DESIGNS = ["", "meta_analysis", "rct", "observational", "case_report", "animal", "in_vitro", "review"];
@@ -13,7 +13,7 @@ export async function overviewPage() {
   const [status, { rows }, queue] = await Promise.all([get("/status"), post("/query", { name: "verdicts_by_predicate", parameters: { negated: true } }), get("/review-queue", { limit: 6 })]);
   const waiting = Object.entries(status.waiting).filter(([, n]) => n).map(([lane, n]) => `${count(n)} ${lane}`);
   const state = status.paused ? "Validation is paused." : !status.ready ? "Some workers are not running." : waiting.length ? `Waiting: ${waiting.join(", ")}.` : "Nothing is waiting.";
-  const top = header("Overview", `${count(status.claims)} claims and ${count(status.documents)} documents. ${state}`);
+  const top = header("Overview", `${several(status.claims, "claim")} and ${several(status.documents, "document")}. ${state}`);
   if (!status.claims) return [top, nothingYet()];
   const total = (found) => found.reduce((sum, row) => sum + row.claims, 0);
   const having = (found, name) => total(found.filter((row) => row.verdict === name));

@@ -39,6 +39,7 @@ export function go(path, parameters) {
 
 export const words = (name) => String(name ?? "").replaceAll("_", " ");
 export const count = (number) => (number ?? 0).toLocaleString("en");
+export const several = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const header = (title, about) => h("header", h("h1", title), about && h("p.soft", about));
@@ -65,7 +66,9 @@ export function grade(claim) {
 
 export function effect(found) {
   if (!found) return "";
-  const short = (number) => String(Number(number.toPrecision(3))).replace("-", "−");
+  const width = Math.abs(found.ci_low == null ? found.estimate : found.ci_high - found.ci_low) || 1;
+  const decimals = Math.min(8, Math.max(0, 1 - Math.floor(Math.log10(width))));
+  const short = (number) => number.toFixed(decimals).replace("-", "−");
   const name = found.measure === "MD" ? "" : `${found.measure} `;
   const interval = found.ci_low == null ? "" : `${short(found.ci_low)} to ${short(found.ci_high)}`;
   const inconsistency = found.i2 == null ? "" : `, I² ${Math.round(found.i2)}%`;

@@ -21,7 +21,11 @@ def test_a_paper_becomes_judged_claims_and_noise_is_kept_with_its_reason(outside
     assert paper.key == client.document("PMC9001").key
     assert all(paper.text[m["start"] : m["end"]] == m["passage"] for m in found)
     (ranked,) = client.rank("fasting glucose", "decreases")
-    assert (ranked.evidence_studies, ranked.participants, str(ranked.effect)) == (1, 84, "-0.4 mmol/L (-0.62 to -0.18)")
+    assert (ranked.evidence_studies, ranked.participants, str(ranked.effect)) == (
+        1,
+        84,
+        "-0.40 mmol/L (-0.62 to -0.18)",
+    )
     stated = [a for a in client.claim(ranked.claim_id).attestations if a.origin == "extraction"]
     assert {(a.pass_name, a.model, a.prompt_version, a.tokens) for a in stated} == {
         (name, "openai:careful", "1", 110) for name in ("sentence", "document")
