@@ -6,7 +6,7 @@ found them, so a person's decision on it survives extracting again.
 
 from collections.abc import Iterable, Sequence
 
-from edgeproof.graph.database import Row, Runner
+from edgeproof.graph.database import Row, Runner, Transaction
 
 
 def save(graph: Runner, candidates: Sequence[Row]) -> None:
@@ -15,6 +15,12 @@ def save(graph: Runner, candidates: Sequence[Row]) -> None:
 
 def of_mentions(graph: Runner, mentions: Iterable[str]) -> list[Row]:
     return [row["candidate"] for row in graph.read("candidates/of_mentions", mentions=sorted(set(mentions)))]
+
+
+def locked(transaction: Transaction, mentions: Iterable[str]) -> list[Row]:
+    """One lock serves all mentions, since runs share them."""
+    transaction.write("project/lock", name="mentions")
+    return of_mentions(transaction, mentions)
 
 
 def of_job(graph: Runner, job_id: str) -> list[Row]:

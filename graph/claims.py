@@ -195,6 +195,10 @@ def requeue(transaction: Transaction, ids: Iterable[str], lane: Lane, job: str |
         copy_to_edges(transaction, ids)
 
 
+def rescore(transaction: Transaction, ids: Sequence[str], draft: str, job: str) -> None:
+    transaction.write("claims/rescore", ids=list(ids), draft=draft, job=job)
+
+
 def get(graph: Runner, ids: Iterable[str]) -> list[Row]:
     return [row["claim"] for row in graph.read("claims/get", ids=ids)] if (ids := list(ids)) else []
 

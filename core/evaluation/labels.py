@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edgeproof.core.errors import InputError
-from edgeproof.core.readers.records import Record, Rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import Record, Rejection
 
 _TRUTH = dict.fromkeys(("true", "1", "yes", "supported"), True) | dict.fromkeys(("false", "0", "no", "refuted"), False)
 

@@ -22,7 +22,8 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 _BOLD = re.compile(r"(?i)bold|black|\.B(I|\b)|medi\b")
 _CAPTION = re.compile(r"(Table|Fig\.?|Figure) ?\d+[.:]?( [A-Z]|$)")
 _BACK_MATTER = re.compile(
-    r"(?i)acknowledg|competing interests|conflicts? of interest|abbreviations|author.{1,3} (con|det)"
+    r"(?i)acknowledg|competing interests|conflicts? of interest|abbreviations|author.{1,3} (con|det)|"
+    r"credit author|declaration of|data availability"
 )
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
@@ -118,6 +119,8 @@ def _blocks(lines: list[Line]) -> Iterator[Block]:
             outline.enter(heading := line.text, level)
             paragraph = ""
             continue
+        if section_kind(heading) == "abstract" and paragraph.startswith("Keywords") and last and last.box != line.box:
+            paragraph = ""  # They are printed beside the abstract, and are no part of it.
         in_abstract = section_kind(heading) == "abstract" and (not paragraph or (last and last.size == line.size))
         opens_caption = _CAPTION.match(line.text) and (not last or (last.page, last.box) != place)
         if place in small or opens_caption or (line.size < size - 0.7 and not in_abstract):

@@ -6,7 +6,8 @@ from typing import IO
 
 from edgeproof.core.errors import InputError
 from edgeproof.core.identity import source_name
-from edgeproof.core.readers.records import Record, Rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import Record, Rejection
 
 
 def _date(record: Record) -> datetime:

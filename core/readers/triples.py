@@ -6,7 +6,8 @@ from typing import IO
 
 from edgeproof.core.errors import InputError
 from edgeproof.core.readers import dialects, rdf
-from edgeproof.core.readers.records import ENDS, Columns, Record, Rejection, file_rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import ENDS, Columns, Record, Rejection, file_rejection
 from edgeproof.core.readers.text import base_name, fingerprint, suffix
 
 Upload = tuple[str, IO[bytes]]

@@ -9,7 +9,8 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edgeproof.core.errors import InputError, describe
-from edgeproof.core.readers.records import Rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import Rejection
 from edgeproof.core.readers.text import decoded, suffix, unpacked
 
 

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import IO
 
 from edgeproof.core.errors import InputError
-from edgeproof.core.readers.records import OPENING, Columns, Record, Rejection, as_record, find_header
+from edgeproof.core.readers.records import Columns, Record, Rejection
+from edgeproof.core.readers.tables import OPENING, as_record, find_header
 
 LARGEST_UNPACKED = 2 << 30
 

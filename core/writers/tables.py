@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from edgeproof.core.errors import InputError
-from edgeproof.core.readers.records import FORMULA
+from edgeproof.core.readers.tables import FORMULA
 from edgeproof.core.study import StudyFacts
 from edgeproof.core.writers.exported import Exported
 

@@ -14,7 +14,6 @@ from edgeproof.services.cli.session import connect, follow, local_stack, one_of,
 commands = typer.Typer()
 LONG_RUN = 600
 """Seconds. A longer run, or one that may cost money, is confirmed first at a terminal."""
-_MENTION = ("mention", "document", "subject", "predicate", "object")
 
 
 def _confirm(plan: models.Estimate, yes: bool) -> None:
@@ -32,9 +31,10 @@ def _confirm(plan: models.Estimate, yes: bool) -> None:
         typer.confirm("Go on?", abort=True, err=True)
 
 
-def _show_mentions(found: list[models.Mention], rejected: bool, how: Format) -> None:
+def _show_mentions(found: list[models.Mention], rejected: bool, how: Format, ids: bool = True) -> None:
     chosen = [mention for mention in found if mention.kept != rejected]
-    if not show(chosen, how, (*_MENTION, "rejected") if rejected else (*_MENTION, "negated", "standing", "verdict")):
+    columns = (*["mention"] * ids, "document", "subject", "predicate", "object")
+    if not show(chosen, how, (*columns, "rejected") if rejected else (*columns, "negated", "standing", "verdict")):
         say("Nothing was rejected." if rejected else "No claim was found.")
 
 
@@ -89,7 +89,7 @@ def extract(
 
         start_ollama(stack.home)  # A worker would, but here the download's progress can be seen.
     job = follow(client, client.extract(request), "done", plan.calls)
-    _show_mentions(client.extracted(job.id), False, how)
+    _show_mentions(client.extracted(job.id), False, how, ids=False)
     for one in client.passes(job.id):
         say(
             f"{one.name}: {one.triples} triples, {one.rejected} rejected as noise, {one.claims} claims. "

@@ -102,8 +102,8 @@ def open_case(project: Project, brief: Brief, schema: Schema, searchable: bool =
         cited = documents.load(graph, [key for key in current if key == attestation.get("document_key")] or current[:1])
         if len(documents.without_retracted(graph, cited)) == len(cited):
             statements.append(_statement(stated, attestation, cited[0] if cited else None))
-    if not (searchable or statements or brief.names):
-        return Case(claim)
+    if not (searchable or brief.names or any(statement.passage for statement in statements)):
+        return Case(claim, (), tuple(statements))
     ends = ((claim.subject_key, entity_key(claim.subject)), (claim.object_key, entity_key(claim.object)))
     subjects, objects = linked.synonyms(graph, *ends)
     if brief.names is None:

@@ -27,7 +27,7 @@ from edgeproof.services.usecases.vocabulary import noise_filter
 
 REPLY_TOKENS = 2048
 CHARACTERS_A_TOKEN = 4
-LOCAL_TOKENS_A_SECOND = {"input": 45, "output": 11}
+LOCAL_TOKENS_A_SECOND = {"input": 30, "output": 8}
 """The local model on two cores. It reads the instructions once, and each chunk anew."""
 
 
@@ -75,7 +75,7 @@ def estimate(project: Project, request: models.Extraction) -> models.Estimate:
         rounds = 2 if pass_.follow_up else 1
         sizes = [len(text_of(d, chunk)) for d in found for chunk in _chunks(d, pass_, request)]
         calls, text = calls + rounds * len(sizes), text + rounds * sum(sizes) // CHARACTERS_A_TOKEN
-    read, written = text + calls * instructions, 30 * calls + text // 2
+    read, written = text + calls * instructions, 60 * calls + text
     price_in, price_out = project.settings.llm_prices.get(request.model or "", (None, None))
     local = request.model == LOCAL_MODEL
     return models.Estimate(

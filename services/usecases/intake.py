@@ -10,7 +10,8 @@ from typing import IO
 from edgeproof.client.models import Budget
 from edgeproof.core.errors import InputError
 from edgeproof.core.identity import digest, source_name
-from edgeproof.core.readers.records import JSON_LINES, Columns, Record, Rejection, file_rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import JSON_LINES, Columns, Record, Rejection, file_rejection
 from edgeproof.core.readers.text import LARGEST_DOCUMENT, suffix
 from edgeproof.core.readers.triples import Upload, read_triples
 from edgeproof.graph import jobs

@@ -74,8 +74,7 @@ def _stating(node: Row, claim: Claim, decided: bool) -> claims.Stating:
 
 def settle(transaction: Transaction, mentions: Iterable[str], schema: Schema, lane: Lane, job: str | None) -> list[str]:
     """Make the graph state what these mentions now say. Returns the claims concerned."""
-    transaction.write("project/lock", name="mentions")
-    nodes = candidates.of_mentions(transaction, mentions)
+    nodes = candidates.locked(transaction, mentions)
     decided = decisions.standing(transaction, "annotation", (node["mention"] for node in nodes))
     stated: dict[str, claims.Stating] = {}
     for node in nodes:

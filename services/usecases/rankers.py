@@ -8,7 +8,8 @@ from typing import get_args
 
 from edgeproof.client import models
 from edgeproof.core.errors import InputError, NotFoundError
-from edgeproof.core.readers.records import Rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import Rejection
 from edgeproof.core.readers.rows import TripleRow, checked
 from edgeproof.core.readers.triples import Upload
 from edgeproof.graph import claims, jobs, values
@@ -53,7 +54,7 @@ def rescore(project: Project, job_id: str) -> None:
     for ids in in_pages(claims.all_ids(project.graph)):
 
         def commit(transaction: Transaction, ids: list[str] = ids) -> None:
-            transaction.write("claims/rescore", ids=ids, draft=draft, job=job_id)
+            claims.rescore(transaction, ids, draft, job_id)
             jobs.add_batch(transaction, job_id, f"rescored-{ids[0]}", jobs.queued(ids))
 
         project.graph.transact(commit)

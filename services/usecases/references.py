@@ -1,6 +1,6 @@
 """References: named sets of true triples. A version never changes, so an old score can be had again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
@@ -8,7 +8,7 @@ from edgeproof.client import models
 from edgeproof.core.errors import InputError, NotFoundError
 from edgeproof.core.evaluation.matching import Item
 from edgeproof.core.identity import digest, normalise
-from edgeproof.core.readers.records import Rejection
+from edgeproof.core.readers.records import ENDS, Record, Rejection, usual_keys
 from edgeproof.core.readers.rows import TripleRow, checked
 from edgeproof.core.readers.triples import Upload, read_triples
 from edgeproof.graph import candidates, claims, decisions, values
@@ -25,10 +25,25 @@ class Version:
     synonyms: dict[str, str]
 
 
+def _of_sentence(record: Record) -> Iterator[Item]:
+    """Text2KGBench's layout: a sentence's id, and its triples. An empty name is a wrong answer, and stays."""
+    for triple in record.fields["triples"]:
+        fields = dict(zip(usual_keys(triple), triple.values(), strict=True)) if isinstance(triple, dict) else {}
+        parts = triple if isinstance(triple, list) else [fields.get(end) for end in ENDS]
+        if len(parts) != len(ENDS) or not all(isinstance(part, str) for part in parts):
+            raise InputError(f"{record.file} line {record.line}: a triple needs a subject, a predicate and an object.")
+        subject, predicate, object_ = (str(part).strip() for part in parts)
+        sentence = record.fields.get("sent")
+        yield Item(subject, predicate, object_, False, str(record.fields.get("id")), sentence and str(sentence))
+
+
 def read_items(uploads: Iterable[Upload]) -> list[Item]:
     """A row's document is its `document`, else its `source`, else the one of its `documents`."""
-    found = []
+    found: list[Item] = []
     for record in read_triples(list(uploads)):
+        if isinstance(record, Record) and isinstance(record.fields.get("triples"), list):
+            found += _of_sentence(record)
+            continue
         (one,) = [record] if isinstance(record, Rejection) else checked(TripleRow, [record])
         if isinstance(one, Rejection):
             place = f"{one.file} line {one.line}" if one.line else one.file

@@ -20,7 +20,7 @@ from edgeproof.core.models.runtime import CrossEncoder
 from edgeproof.core.readers.text import base_name
 from edgeproof.core.readers.triples import Upload
 from edgeproof.core.schema import Schema
-from edgeproof.graph import candidates, claims, decisions, documents, jobs, lookup, values
+from edgeproof.graph import candidates, decisions, documents, jobs, lookup, values
 from edgeproof.graph.database import Row
 from edgeproof.services.usecases import extraction, mentions, references, tasks
 from edgeproof.services.usecases.ledger import gateway
@@ -177,13 +177,12 @@ def missed(project: Project, scoring_id: str) -> list[models.Missed]:
     """The reference's attestations that the run lacks. One understates a grade if the claim is stored without it."""
     record = load(project, scoring_id)
     _, reference, matcher = prepared(project, record)
-    found, result = {at for matches in record["triple"]["matches"] for at in matches}, []
-    for item in (reference[at] for at in matcher.distinct(reference, "triple") if at not in found):
-        claim = Claim(item.subject, item.predicate, item.object, item.negated, None, item.subject_id, item.object_id)
-        node: Row = next(iter(claims.get(project.graph, [claim.id])), {})
-        heard = {a.get("source") for a in lookup.attestations(project.graph, claim.id) if a.get("stance") == "supports"}
-        lacking = node if item.document and item.document not in heard else {}
-        result.append(
-            models.Missed(**asdict(item), claim_id=lacking.get("id"), evidence_grade=lacking.get("evidence_grade"))
-        )
+    found = {at for matches in record["triple"]["matches"] for at in matches}
+    items = [reference[at] for at in matcher.distinct(reference, "triple") if at not in found]
+    ids = [Claim(i.subject, i.predicate, i.object, i.negated, None, i.subject_id, i.object_id).id for i in items]
+    stored, result = {row["claim"]["id"]: row for row in lookup.with_attestations(project.graph, ids)}, []
+    for item, row in zip(items, map(stored.get, ids), strict=True):
+        heard = {a.get("source") for a in row["attestations"] if a.get("stance") == "supports"} if row else set()
+        node = row["claim"] if row and item.document and item.document not in heard else {}
+        result.append(models.Missed(**asdict(item), claim_id=node.get("id"), evidence_grade=node.get("evidence_grade")))
     return result

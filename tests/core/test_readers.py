@@ -10,7 +10,8 @@ from edgeproof.core.appraisal.study import appraised
 from edgeproof.core.document import Document
 from edgeproof.core.errors import InputError
 from edgeproof.core.readers.documents import read_documents
-from edgeproof.core.readers.records import Record, Rejection, read_records
+from edgeproof.core.readers.files import read_records
+from edgeproof.core.readers.records import Record, Rejection
 from edgeproof.core.readers.rows import TripleRow, checked
 from edgeproof.core.retrieval.sentences import spans
 from edgeproof.core.schema import parse_schema

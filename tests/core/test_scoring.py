@@ -1,4 +1,3 @@
-import json
 import random
 
 import pytest
@@ -104,15 +103,3 @@ def test_studies_that_differ_widen_the_interval():
     # Q = 8 on one degree of freedom, so I² = 7/8 and the variance between studies is 0.07.
     pooled = pool([effect(-0.1, 0.196), effect(-0.5, 0.196)], "x")
     assert (pooled.i2, pooled.ci_high) == pytest.approx((87.5, -0.3 + 1.96 * 0.2))
-
-
-def test_vicunas_published_scores_are_reproduced(data):
-    def rows(name):
-        return map(json.loads, (data / "text2kgbench" / f"music_{name}.jsonl").read_text().splitlines())
-
-    run = [Item(*one, document=row["id"]) for row in rows("vicuna13b_responses") for one in row["triples"]]
-    gold = [
-        Item(one["sub"], one["rel"], one["obj"], document=row["id"]) for row in rows("gold") for one in row["triples"]
-    ]
-    found = matching.text2kgbench(run, gold)
-    assert [round(found[name], 2) for name in ("precision", "recall", "f1")] == [0.42, 0.28, 0.32]

@@ -89,6 +89,9 @@ export async function auditPage({ level = "triple" }, id) {
     e: () => decide({ category: "reference_gap", status: "referred" }), j: () => show(at + 1), k: () => show(at - 1),
   };
   await load();
+  const missed = await get(`/scores/${id}/missed`);
+  const understated = (one) => one.claim_id && link(`understates a grade of ${words(one.evidence_grade)}`, `/claim/${one.claim_id}`);
+  const lacking = missed.length > 0 && card(`Missed by the run: ${missed.length}`, table(missed.slice(0, 100), { Triple: said, Document: (one) => one.document, "": understated }));
   const other = level === "triple" ? "pair" : "triple";
-  return [header(`Audit of ${audit.scoring.run}`, [`At ${level} level. `, link(`Switch to ${other}s`, `/audit/${id}`, { level: other })]), shortcuts(body, actions)];
+  return [header(`Audit of ${audit.scoring.run}`, [`At ${level} level. `, link(`Switch to ${other}s`, `/audit/${id}`, { level: other })]), shortcuts(body, actions), lacking];
 }

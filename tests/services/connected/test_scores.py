@@ -60,3 +60,17 @@ def test_a_panel_matches_by_majority_and_a_missed_attestation_names_the_grade_it
     scoring = client.scoring(job.id)
     assert ({f.precision for f in scoring.figures}, scoring.agreement) == ({0.5}, 0.5)
     assert [(one.subject, one.claim_id) for one in client.missed(job.id)] == [("kasha", stored.claim_id)]
+
+
+def test_text2kgbenchs_rule_ignores_other_relations_and_averages_over_sentences(outside, tmp_path):
+    gold = [{"id": name, "triples": [{"sub": "A b", "rel": "made by", "obj": name}]} for name in "xy"]
+    run = [{"id": "x", "triples": [["a_B", "made_by", " x"], ["A b", "made_by", ""], ["A b", "likes", "x"]]}]
+    files = write_rows(tmp_path / "run.jsonl", run), write_rows(tmp_path / "songs.jsonl", gold)
+    (found,) = outside.rows("score", files[0], "--reference", files[1], "--match", "text2kgbench")
+    assert (found["precision"], found["recall"], "Text2KGBench" in found["regime"]) == (0.25, 0.5, True)
+
+
+def test_vicunas_published_scores_are_reproduced(outside, data):
+    run, gold = (data / "text2kgbench" / f"music_{name}.jsonl" for name in ("vicuna13b_responses", "gold"))
+    (found,) = outside.rows("score", run, "--reference", gold, "--match", "text2kgbench")
+    assert [round(found[name], 3) for name in ("precision", "recall", "f1")] == [0.418, 0.284, 0.317]
