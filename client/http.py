@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-import httpx
-
 from edgeproof.client import models
 from edgeproof.client.evaluation import EvaluationCalls
 from edgeproof.client.extraction import ExtractionCalls
@@ -209,6 +207,8 @@ class Client(ExtractionCalls, RankingCalls, EvaluationCalls):
 
     def events(self, after: int | None = None) -> Iterator[models.Event]:
         """Verdict changes after event number `after`, or from now on. Reconnects by itself."""
+        import httpx
+
         while True:
             try:
                 with self._http.stream("GET", "/events", params=given({"after": after})) as response:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
-import httpx
+if TYPE_CHECKING:
+    import httpx  # It is imported on first use, so that the command line starts quickly.
 
 PAGE = 1000
 File = str | os.PathLike[str]
@@ -26,7 +27,7 @@ def given(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def checked(response: httpx.Response) -> httpx.Response:
+def checked(response: "httpx.Response") -> "httpx.Response":
     if response.is_error:
         response.read()
         is_problem = "json" in response.headers.get("content-type", "")
@@ -40,6 +41,8 @@ class Transport:
         self, url: str | None = None, key: str | None = None, *, timeout: float = 600, user: str | None = None
     ) -> None:
         """`user` is recorded with decisions that are made with the project's own key. Other keys have a name."""
+        import httpx
+
         url, key = url or os.environ.get("EDGEPROOF_API_URL"), key or os.environ.get("EDGEPROOF_API_KEY")
         if not url or not key:
             raise ApiError("No API address or key. Pass them, or export what `edgeproof env` prints.")
@@ -61,6 +64,8 @@ class Transport:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
+        import httpx
+
         try:
             yield
         except httpx.TransportError as error:

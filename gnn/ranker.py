@@ -16,7 +16,8 @@ BATCH = 2000
 
 
 def _voice(one: Attestation) -> Voice:
-    sureness = 1.0 if one.facts.direction else min(1.0, max(one.probability, 1 - one.probability) / 0.9)
+    # In steps, so that two wordings of one result score the same.
+    sureness = 1.0 if one.facts.direction else min(1.0, (1 + int(4 * max(one.probability, 1 - one.probability))) / 4)
     return Voice(one.facts, sureness, one.readers)
 
 

@@ -53,7 +53,7 @@ def one_round(stack, folder, run, number):
 def final_graph(stack, run, rounds):
     def settled():
         unfinished = stack.cypher("MATCH (j:EdgeproofJob {state: 'running'}) RETURN j.id")
-        waiting = any(stack.client.status().waiting.values())
+        waiting = any(count for lane, count in stack.client.status().waiting.items() if lane != "failed")
         done = stack.cypher(
             "MATCH (a)-[r {verdict_state: 'done'}]->() WHERE a.name STARTS WITH $run RETURN a.name", run=run
         )

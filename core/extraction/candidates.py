@@ -73,7 +73,7 @@ def _standing(document: Document, sentence: Sentence, in_study: bool) -> Standin
     text = fold(document.text[sentence.start : sentence.end])
     kind = sentence.section.kind if sentence.section and in_study else "other"
     tested = wording.P_VALUE.search(text) or wording.INTERVAL.search(text)
-    if in_study and wording.CITED.search(text) and not re.search(r"\b(our|we|this|present)\b", text):
+    if in_study and wording.CITED.search(text) and not wording.OWN.search(text):
         return "own" if kind == "results" and tested else "cited"
     if not tested and (wording.HEDGE.search(text) or kind == "methods" or (in_study and wording.AIM.search(text))):
         return "hedged"

@@ -5,7 +5,9 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
+from pydantic import BaseModel
 
+from edgeproof.client import models
 from edgeproof.core.errors import InputError
 from edgeproof.services.api import (
     claims,
@@ -28,6 +30,9 @@ from edgeproof.services.web.pages import serve_pages
 def create_app(project: Project) -> FastAPI:
     if not project.settings.api_key:
         raise InputError("Set EDGEPROOF_API_KEY to the key that callers must send.")
+    for model in vars(models).values():  # The client builds them on first use, which threads must not race for.
+        if isinstance(model, type) and issubclass(model, BaseModel):
+            model.model_rebuild()
     summary = "Which edges of a knowledge graph to believe, and why."
     app = FastAPIOffline(
         title="Edgeproof", summary=summary, version=version("edgeproof"), redoc_url=None, responses=RESPONSES

@@ -144,6 +144,7 @@ def _figures(project: Project, record: Row) -> Iterator[models.Figure]:
         regime = f"triple, Text2KGBench rule (mean over sentences, other relations dropped), {against}"
         found = matching.text2kgbench(run, reference)
         yield models.Figure(regime=regime, level="triple", counting="per sentence", upper_bound=False, **found)
+        return
     how = {"semantic": "semantic (local judge)", "panel": f"semantic ({' + '.join(record.get('panel', ()))})"}
     rule = f"{how.get(record['matching'], 'strict')}{', by document' * matcher.by_document}"
     confirmed = {n: one.category for n, one in findings(project, record["id"]).items() if one.status == "confirmed"}

@@ -23,20 +23,20 @@ def test_a_review_outranks_the_judges_survives_new_evidence_and_can_be_undone(st
 
 
 def test_a_sample_stops_at_its_margin_and_can_be_taken_up_again(stack):
-    client = stack.client
+    client, reviewed = stack.client, []
     stack.write(*(triple(f"Zzyx {n}", "near", "Qwerton", documents=["absent"]) for n in range(40)))
     sample = client.draw_sample(0.2, seed=1)
+    reviewed.append(sample.next.claim_id)
     done = subprocess.run(
-        [COMMAND, "accuracy", sample.id], input="t\nf\nq\n", env=stack.environment, capture_output=True, text=True
+        [COMMAND, "accuracy", sample.id], input="f\nq\n", env=stack.environment, capture_output=True, text=True
     )
     assert f"edgeproof accuracy {sample.id}" in done.stderr
     while (sample := client.sample(sample.id)).next:
-        client.review(sample.next.claim_id, "supported")
+        reviewed.append(client.review(sample.next.claim_id, "supported").target)
     assert (sample.reviewed, sample.true, sample.done) == (30, 29, True)
     assert sample.low < sample.estimate < sample.high < sample.low + 0.4
-    for claim in client.claims():
-        for review in client.claim(claim.claim_id).reviews:
-            client.undo(review.id)
+    for claim_id in reviewed:  # They are other tests' claims too.
+        client.undo(client.claim(claim_id).reviews[0].id)
     stack.settle()
 
 

@@ -129,7 +129,7 @@ def _is_own_result(text: str, section: Section | None, caption: str, numbers: bo
         return False
     if wording.AT_BASELINE.search(text) and not re.search(r"chang|after|follow|\bto \d|end of", text):
         return False
-    if wording.CITED.search(text) and not re.search(r"\b(our|we|this|present)\b", text):
+    if wording.CITED.search(text) and not wording.OWN.search(text):
         return kind == "results" and numbers
     if wording.AIM.search(text) or wording.HEDGE.search(text):
         return numbers

@@ -70,6 +70,7 @@ CITED = re.compile(
     r"\b(?:has|have) (?:\w+ )?been (?:shown|reported|found|suggested)|\b(?:is|are) known to|"
     r"\bpreviously (?:reported|shown|showed|found)"
 )
+OWN = _any(r"our|we|present|this(?! agrees| is (?:consistent|in line|similar))")
 HEDGE = _any(r"may|might|could|would|should|possibly|perhaps|unclear|unknown|if")
 SUBGROUP = _any(
     r"sub-?groups?|subsets?|genotypes?|carriers|post[\s-]hoc analys[ie]s|stratum|"
