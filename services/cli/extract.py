@@ -22,7 +22,8 @@ def _confirm(plan: models.Estimate, yes: bool) -> None:
         say(f"{about}, or {max(1, round((plan.seconds or 0) / 60))} min on two cores.")
         say(
             "No chat model is set, so a small local one is used. It misses most facts and often gets a direction "
-            "wrong, which the judge then catches. For a better one, set EDGEPROOF_LLM, such as to ollama:gemma2:9b "
+            "wrong, so rely only on supported claims and read their quotes. "
+            "For a better one, set EDGEPROOF_LLM, such as to ollama:gemma2:9b "
             "or openai:MODEL. `--section abstract` makes a run shorter."
         )
     else:
