@@ -41,12 +41,13 @@ def retract(project: Project, name: str, undo: bool) -> models.Job:
 def retract_listed(project: Project, uploads: Iterable[Upload]) -> models.Job:
     """Papers that are not stored are noted too, so that they count for nothing if they are added later."""
     listed = sorted({name for path, stream in uploads for name in read_retractions(stream, path)})
-    affected: set[str] = set()
     for page in in_pages(listed):
         documents.retract(project.graph, page, True)
+    affected = set(work.claims_in_flight(project.graph))  # First, as in `retract`.
+    for page in in_pages(listed):
         stored = [d for source in documents.resolve(project.graph, page).values() for d in source.documents]
         affected |= resting_on(project, {*page, *(name for document in stored for name in document["names"])})
-    return revalidate(project, "retract", sorted(affected | set(work.claims_in_flight(project.graph))))
+    return revalidate(project, "retract", sorted(affected))
 
 
 def remove(project: Project, name: str) -> models.Job:
