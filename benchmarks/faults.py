@@ -8,7 +8,7 @@ import os
 import sys
 from collections import Counter
 
-from harness import faults, fresh_stack
+from harness import faults, fresh_stack, stacks
 
 KILLS_IN_A_ROUND = 6
 
@@ -19,8 +19,8 @@ def main() -> None:
     arguments.add_argument("--seed", type=int, default=1)
     options = arguments.parse_args()
     rounds = max(2, -(-options.kills // KILLS_IN_A_ROUND))
-    # No Neo4j lives long enough to repay the optimising compiler.
-    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", stacks.SHORT_LIVED_JAVA)
+    stacks.Stack.neo4j_options = stacks.PLANS_KEPT
 
     def progress(killed: list[str]) -> None:
         print(f"{len(killed)} kills", file=sys.stderr, flush=True)

@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 from tests import faults, outside, stacks
 from tests.stacks import Stack, eventually, write_rows
 
-__all__ = ["Cost", "Stack", "eventually", "faults", "fresh_stack", "measured", "outside", "write_rows"]
+__all__ = ["Cost", "Stack", "eventually", "faults", "fresh_stack", "measured", "outside", "stacks", "write_rows"]
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The connection to one Neo4j database, and running the statements in `cypher/` on it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
@@ -28,6 +28,10 @@ def statement(name: str) -> str:
     return (files("edgeproof.cypher") / f"{name}.cypher").read_text(encoding="utf-8")
 
 
+def _rows(result: neo4j.Result) -> list[Row]:
+    return [dict(zip(record.keys(), record, strict=True)) for record in result]
+
+
 class Runner(Protocol):
     """Runs named statements: either a database, where each is its own transaction, or one open transaction."""
 
@@ -45,7 +49,7 @@ class Transaction:
         self._transaction, self._before_writing = transaction, before_writing
 
     def run(self, text: str, parameters: Row) -> list[Row]:
-        return [dict(zip(r.keys(), r, strict=True)) for r in self._transaction.run(text, parameters)]
+        return _rows(self._transaction.run(text, parameters))
 
     def read(self, name: str, /, **parameters: Any) -> list[Row]:
         return self.run(statement(name), parameters)
@@ -111,7 +115,10 @@ class Database:
         return self.transact(lambda transaction: transaction.write(name, **parameters))
 
     def read(self, name: str, /, **parameters: Any) -> list[Row]:
-        # Reads go to the leader too: a worker acts on what another has only just written.
+        """Run a statement that changes nothing. It goes to the leader, as it may follow another process's write."""
+        # By itself it costs half of what a transaction does, so that is kept for trying again.
+        with self.session() as session, suppress(DriverError, TransientError):
+            return _rows(session.run(statement(name), parameters))
         return self.transact(lambda transaction: transaction.read(name, **parameters))
 
     def stream(self, text: str, parameters: Row) -> Iterator[Row]:

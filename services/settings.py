@@ -22,7 +22,7 @@ Pairs = Annotated[dict[str, str], NoDecode]
 LOCAL_MODEL = "ollama:edgeproof-smollm2-1.7b"
 """What the local stack extracts with when no chat model is set."""
 UNPREFIXED = ("neo4j_uri", "neo4j_username", "neo4j_password", "neo4j_database", "redis_url")
-_AS_JSON = ("llm_prices", "trivial_effects")
+_AS_JSON = ("llm_prices", "neo4j_options", "trivial_effects")
 _LEAST_LIKENESS = 60
 """Out of 100. Below this, two names share little more than chance would give them."""
 _REDIS_SOCKET_OPTIONS = (
@@ -95,6 +95,7 @@ class Settings(BaseSettings):
     redis_password: SecretStr | None = None
     neo4j_heap: str = Field("1g", pattern=r"^\d+[mg]$")
     neo4j_page_cache: str = Field("512m", pattern=r"^\d+[mg]$")
+    neo4j_options: dict[Annotated[str, Field(pattern=r"^[\w.]+$")], Annotated[str, Field(pattern=r"^.*$")]] = {}
 
     gds: bool = False
     user_cypher: bool = False

@@ -9,11 +9,11 @@ from hypothesis import settings
 
 from tests import connected, stacks
 
-# The tests start many short-lived servers, which the JVM's optimising compiler only slows down.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+os.environ.setdefault("JAVA_TOOL_OPTIONS", stacks.SHORT_LIVED_JAVA)
 # Servers start in the background, and must not see what a test is doing to the environment just then.
 stacks.Stack.inherited = dict(os.environ)
 stacks.Stack.forks = True
+stacks.Stack.neo4j_options = stacks.PLANS_KEPT
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

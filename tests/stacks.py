@@ -20,6 +20,13 @@ from tests.commands import run_forked
 COMMAND = str(Path(sys.executable).with_name("edgeproof"))
 INSTALLED = ("up", "down", "env")
 """These always run through the installed program, so that every stack's start and end tries it."""
+SHORT_LIVED_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms400m -Xmn200m -XX:MetaspaceSize=256m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+"""Options for a Neo4j that will not live long enough to repay the optimising compiler. It starts a third sooner."""
+PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h"}
+"""A tiny graph keeps changing fourfold, and Neo4j would spend half its time on planning each statement again."""
 
 
 def eventually(probe, seconds=90):
@@ -42,11 +49,14 @@ class Stack:
     """The environment that commands and servers start from."""
     forks = False
     """Whether commands are forked, which is quicker. Benchmarks leave it off, and so time the whole command."""
+    neo4j_options = None
 
     def __init__(self, folder, **settings):
         self.home = Home(Path(folder))
         ours = ("EDGEPROOF_", "NEO4J_", "REDIS_", "OPENAI_", "ANTHROPIC_", "OTEL_")
         self.environment = {k: v for k, v in self.inherited.items() if not k.startswith(ours) or k == "EDGEPROOF_CACHE"}
+        if self.neo4j_options:
+            self.environment["EDGEPROOF_NEO4J_OPTIONS"] = json.dumps(self.neo4j_options)
         self.environment |= {"EDGEPROOF_HOME": str(folder), **settings}
 
     def run(self, *arguments, status=0, **settings):
@@ -134,7 +144,7 @@ def bare_neo4j(folder):
     home = Home(Path(folder))
     home.create()
     port = home.claim_ports()["neo4j"]
-    command = neo4j_command(home, Settings.model_construct(), port)
+    command = neo4j_command(home, Settings.model_construct(neo4j_options=Stack.neo4j_options or {}), port)
     with home.log("neo4j").open("wb") as log:
         server = subprocess.Popen(command, env=Stack.inherited, stdout=log, stderr=log)
     try:

@@ -61,6 +61,8 @@ class Case:
     """For a fact, the keys of all documents that name both its ends. There may be more than a judge reads."""
     caveats: tuple[str, ...] = ()
     """What a cap kept from being searched for, in sentences for the verdict's reason."""
+    retracted: tuple[str, ...] = ()
+    """The sources that would have been read, had they not been retracted."""
 
     def as_named_in(self, *documents: Document) -> Claim:
         """The claim, with each end under the name that these documents use."""

@@ -3,6 +3,7 @@
 A claim of an effect takes its label from the synthesis of its studies. Any other takes it from its sources' stances.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.verdict import Attestation, Judgement, Label, Question, Stance, Verdict
@@ -83,8 +84,7 @@ def verdict(
 ) -> Verdict:
     """Return a verdict with this label, its attestations in order of strength, each under its own stance."""
     if case.missing:
-        more = f" and {len(case.missing) - 5} more" if len(case.missing) > 5 else ""
-        reason += f" Not stored: {', '.join(case.missing[:5])}{more}."
+        reason += f" Not stored: {_first_few(case.missing)}."
     reason = " ".join((reason, *_unread(case, findings), *case.caveats))
     attestations, question = with_provenance(case, findings.attestations), findings.question
     if question.asked:
@@ -118,7 +118,13 @@ def _unread(case: Case, findings: Findings) -> list[str]:
 def nothing_found(case: Case) -> str:
     if any(s.facts.describes_a_study and not s.extracted for s in case.statements):
         return "Its rows describe a study, but give no passage or interval that shows the result."
+    if case.retracted:
+        return f"No document that counts addresses it. Retracted: {_first_few(case.retracted)}."
     return "No document addresses it."
+
+
+def _first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def negated(found: Verdict) -> Verdict:

@@ -104,7 +104,8 @@ _REQUIRED = [one.name for one in fields(Assessment) if one.default is MISSING]
 
 def claim_record_from(row: Row) -> ClaimRecord:
     """Return a claim's record. Neo4j lets a read see part of a commit, so half a first verdict counts as pending."""
-    if row.get("verdict") and any(row.get(name) is None for name in _REQUIRED):
+    is_judged = row.get("verdict") or row.get("verdict_state") == "done"
+    if is_judged and any(row.get(name) is None for name in _REQUIRED):
         row = {**row, "verdict": None, "verdict_state": "pending"}
     return from_row(
         ClaimRecord,

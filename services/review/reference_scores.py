@@ -16,10 +16,7 @@ from edgeproof.core.evaluation.categories import Suggester
 from edgeproof.core.evaluation.matching import Counting, Item, Level, Matcher
 from edgeproof.core.formats.decoding import base_name
 from edgeproof.core.formats.rows.triples import Upload
-from edgeproof.core.inference.entailment import Entailment
-from edgeproof.core.inference.fetch import ensure_entailment
-from edgeproof.core.inference.files import compiled_folder
-from edgeproof.core.inference.runtime import CrossEncoder
+from edgeproof.core.inference.entailment import Entailment, load_encoder
 from edgeproof.graph import candidates, decisions, documents, values
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.queue import jobs
@@ -37,7 +34,7 @@ _ABOUT_RUN = ("run", "model", "passes", "malformed_rate", "tokens", "cost")
 
 @cache
 def _entailment() -> Entailment:
-    return Entailment(CrossEncoder(compiled_folder(ensure_entailment())))
+    return Entailment(load_encoder())
 
 
 def _of_run(project: Project, job_id: str, passes: Sequence[str], unfiltered: bool) -> tuple[list[Item], StoredScore]:

@@ -1,11 +1,13 @@
 """Starting and stopping a project's local servers."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import httpx
 import psutil
@@ -169,8 +171,9 @@ class Stack:
             defaults = {"EDGEPROOF_USER_CYPHER": "true"} | ({"EDGEPROOF_GDS": "true"} if home.read("gds") else {})
             environment = defaults | environment
             # A restart keeps the settings that this command left unset.
-            kept = {name: environment[variable(name)] for name in _OF_NEO4J if variable(name) in environment}
-            commands["neo4j"] = servers.neo4j_command(home, Settings(**kept), ports["neo4j"])  # type: ignore[arg-type]
+            kept: dict[str, Any] = {n: environment[variable(n)] for n in _OF_NEO4J if variable(n) in environment}
+            options = json.loads(environment.get(variable("neo4j_options"), "{}"))
+            commands["neo4j"] = servers.neo4j_command(home, Settings(**kept, neo4j_options=options), ports["neo4j"])
             environment.pop("NEO4J_DATABASE", None)
             environment |= {
                 "NEO4J_URI": f"bolt://127.0.0.1:{ports['neo4j']}",

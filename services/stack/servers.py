@@ -1,6 +1,7 @@
 """Configuring the local Neo4j and Redis."""
 
 import subprocess
+import sys
 from pathlib import Path
 from typing import IO
 
@@ -56,14 +57,17 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "256M size",
         "db.checkpoint": "volume",  # Bounds the time that recovery takes after a crash.
+        "internal.cypher.use_parameter_size": "false",  # Otherwise each size of list or text has its own plan made.
     }
     if plugins := programs.gds_libraries() if settings.gds else None:
         options |= {"server.directories.plugins": str(plugins), "dbms.security.procedures.unrestricted": "gds.*"}
+    options |= settings.neo4j_options
     write_private(folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
     if not (folder / "data" / "dbms" / "auth.ini").exists():
         neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
+    large_pages = ["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []
     return [
-        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", plugins=plugins),
+        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError", *large_pages, plugins=plugins),
         "org.neo4j.server.CommunityEntryPoint",
         *(f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"),
     ]

@@ -131,11 +131,10 @@ def gather(
             break
         keys |= own
     give_way()
-    standing = {one.key: one for one in documents.without_retracted(graph, documents.load(graph, sorted(keys)))}
-    dossiers = [
-        _dossier(project, brief, claims[at], found[at], _Library(sources, standing), schema)
-        for at, brief in enumerate(due)
-    ]
+    loaded = documents.load(graph, sorted(keys))
+    standing = {one.key: one for one in documents.without_retracted(graph, loaded)}
+    library = _Library(sources, standing, {one.key: one.id for one in loaded if one.key not in standing})
+    dossiers = [_dossier(project, brief, claims[at], found[at], library, schema) for at, brief in enumerate(due)]
     dossiers = _with_graph_text(project, dossiers, schema, give_way)
     facts = [
         at for at, one in enumerate(dossiers) if len(one.case.documents) > 1 and not schema.effect_of(one.case.claim)
@@ -153,6 +152,13 @@ class _Library:
 
     sources: Mapping[str, Source]
     standing: Mapping[str, Document]
+    retracted: Mapping[str, str]
+    """The ids of its other documents, by key."""
+
+    def retracted_among(self, names: Iterable[str], keys: Iterable[str]) -> tuple[str, ...]:
+        """Return the names of those of these sources and documents that are retracted."""
+        found = {self.retracted[key] for key in keys if key in self.retracted}
+        return tuple(sorted(found.union(n for n in names if n in self.sources and self.sources[n].retracted)))
 
 
 def _source_names(brief: Brief) -> set[str]:
@@ -192,15 +198,17 @@ def _dossier(
         stored = [library.standing[key] for key in dict.fromkeys(keys) if key in library.standing]
         return outside_sources(claim, stored, project.settings.own_sources) if stored else []
 
+    retracted = library.retracted_among(_source_names(brief), found.likely)
     if brief.names is not None:
         given = usable(one.key for name in brief.names if name in sources for one in sources[name].documents)
         missing = tuple(name for name in brief.names if name not in sources or not sources[name].documents)
-        return Dossier(brief, Case(claim, tuple(given), statements, True, missing, synonyms), ())
+        return Dossier(brief, Case(claim, tuple(given), statements, True, missing, synonyms, retracted=retracted), ())
     extracted = [one.document for one in statements if one.extracted and one.document]
     # The reader of trials passes over hedged and cited sentences by itself. The reader of facts does not.
     unsure = set() if of_effect else discounted(brief.stated)
     kept = {one.key: one for one in (*extracted, *usable(found.likely)) if one.key not in unsure}
-    case = Case(claim, tuple(kept.values()), statements, synonyms=synonyms, caveats=_caveats(named) if kept else ())
+    caveats = _caveats(named) if kept else ()
+    case = Case(claim, tuple(kept.values()), statements, synonyms=synonyms, caveats=caveats, retracted=retracted)
     return Dossier(brief, case, [one for one in usable(found.possible) if one.key not in kept])
 
 

@@ -20,11 +20,6 @@ from edgeproof.services.validate import tuning
 router = APIRouter(tags=["claims"])
 
 
-def _awaits_verdict(claim: models.Claim) -> bool:
-    # Neo4j's reads are not isolated from a commit, so one can find the new state and not yet the verdict.
-    return claim.verdict_state == "pending" or (claim.verdict_state == "done" and claim.verdict is None)
-
-
 @router.post("/claims")
 async def write(
     project: CurrentProject, request: models.Write, idempotency_key: Annotated[str | None, Header()] = None
@@ -32,7 +27,7 @@ async def write(
     """Write claims ahead of bulk work. One whose verdict misses the deadline comes back `pending`."""
     deadline = time.monotonic() + request.wait
     written = await run_in_threadpool(gate.write, project, request, idempotency_key)
-    while time.monotonic() < deadline and any(map(_awaits_verdict, written.claims)):
+    while time.monotonic() < deadline and any(claim.verdict_state == "pending" for claim in written.claims):
         await anyio.sleep(0.05)
         written.claims = await run_in_threadpool(gate.current, project, [claim.claim_id for claim in written.claims])
     return written

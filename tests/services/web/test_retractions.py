@@ -17,6 +17,7 @@ def test_every_change_of_verdict_names_its_cause(stack, page):
     expect(card(page, "What changed").locator(".badge")).to_have_text(["supported", "unverified"])
     card(page, "What changed").get_by_role("link").click()
     expect(page.locator("header")).to_contain_text("Last change: Sam retracted quispe.")
+    assert stack.client.claim(claim.claim_id).verdict_reason.endswith("Retracted: quispe.")
 
     page.goto(f"/#/document/{stack.client.document('quispe').key}")
     press(page, "Undo the retraction of quispe")
