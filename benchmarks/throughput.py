@@ -1,9 +1,10 @@
 """Edges a second from `ingest` to scored, for rows that bring their own sentence, against the judge alone.
 
-The rows are SemRep's triples, and then the same ones reversed, so that no two ask the judge the same question.
+The rows are SemRep's triples and the same ones reversed, shuffled, so that no two ask the judge the same question.
 """
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -48,7 +49,7 @@ def edges(data: Path) -> list[Row]:
             row = {"subject": mined[first], "predicate": mined["predicate"], "object": mined[second]}
             (source,) = mined["documents"]
             found.setdefault(claim_of(row).id, row | {"source": source, "passage": texts[source]})
-    return list(found.values())
+    return random.Random(0).sample(list(found.values()), len(found))
 
 
 def bare_rate(warming: Sequence[Row], timed: Sequence[Row]) -> float:

@@ -21,7 +21,7 @@ COMMAND = str(Path(sys.executable).with_name("edgeproof"))
 INSTALLED = ("up", "down", "env")
 """These always run through the installed program, so that every stack's start and end tries it."""
 SHORT_LIVED_JAVA = (
-    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms400m -Xmn200m -XX:MetaspaceSize=256m "
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Xms400m -Xmn200m -XX:MetaspaceSize=256m "
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
 """Options for a Neo4j that will not live long enough to repay the optimising compiler. It starts a third sooner."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from edgeproof.core.domain.errors import EdgeproofError
+from edgeproof.core.inference.runtime import cores
 from edgeproof.services.settings import Settings
 from edgeproof.services.stack import programs
 from edgeproof.services.stack.home import Home, write_private
@@ -15,6 +16,15 @@ def _java(*options: str, plugins: Path | None = None) -> list[str]:
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
     path = ":".join(f"{folder}/*" for folder in (programs.neo4j_libraries(), plugins) if folder)
     return [str(programs.java()), *opens, *options, "-Dfile.encoding=UTF-8", "-cp", path]
+
+
+def _for_this_machine() -> list[str]:
+    """Return the options of Java that depend on the machine."""
+    options = ["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []
+    if cores() <= 2:
+        # The optimising compiler would take one of the two cores for minutes, and doubles Neo4j's cost meanwhile.
+        options += ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseParallelGC"]
+    return options
 
 
 def neo4j_admin(home: Home, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> None:
@@ -65,9 +75,8 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
     write_private(folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
     if not (folder / "data" / "dbms" / "auth.ini").exists():
         neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
-    large_pages = ["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []
     return [
-        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError", *large_pages, plugins=plugins),
+        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError", *_for_this_machine(), plugins=plugins),
         "org.neo4j.server.CommunityEntryPoint",
         *(f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"),
     ]

@@ -5,6 +5,8 @@ One loop reads what is going on and paces the others, so an idle project costs N
 
 import logging
 import threading
+import time
+from collections.abc import Callable
 from functools import partial
 
 from edgeproof.core.domain.errors import InputError
@@ -21,11 +23,27 @@ from edgeproof.services.workers.loops import every, while_set
 
 log = logging.getLogger(__name__)
 BUSY_SECONDS = 0.3
-"""The pause between looks while work is due or a job is running. A job's end is noticed within it."""
+"""The pause between looks while work is due or a job is running. A small job's end is noticed within it."""
+LOOK_SHARE, LONGEST_WAIT = 0.03, 5.0
+"""The share of the time that looking at a job may take, or of its age that it may wait. And the most, in seconds."""
 IDLE_SECONDS = 1.0
 """The longest pause otherwise. New work cuts it short, so only work whose message was lost waits this long."""
 TRIM_SECONDS = 600
 SETTLE_SECONDS = 10
+
+
+class _Pace:
+    """Spaces the looks at one job. Counting a large job's claims at every turn would slow their judging."""
+
+    def __init__(self) -> None:
+        self._first = self._next = time.monotonic()
+
+    def run(self, look: Callable[[], None]) -> None:
+        """Look, unless it is too soon. The wait is long only where looking is slow and the job is old."""
+        if (started := time.monotonic()) >= self._next:
+            look()
+            now = time.monotonic()
+            self._next = now + min((now - started) / LOOK_SHARE, (now - self._first) * LOOK_SHARE, LONGEST_WAIT)
 
 
 class _Lookout:
@@ -34,6 +52,7 @@ class _Lookout:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.has_jobs, self.running, self.watching = threading.Event(), threading.Event(), threading.Event()
+        self._paces: dict[str, _Pace] = {}
 
     def look(self) -> None:
         now = activity.current(self._project.graph)
@@ -47,8 +66,9 @@ class _Lookout:
 
     def advance_jobs(self) -> None:
         """Move each unfinished job on. Paused ones seldom change, so on their own they are looked at less often."""
-        for job_id in jobs.unfinished(self._project.graph):
-            advance(self._project, job_id, partial(base_rates.settle, self._project, job_id))
+        self._paces = {id_: self._paces.get(id_) or _Pace() for id_ in jobs.unfinished(self._project.graph)}
+        for job_id, pace in self._paces.items():
+            pace.run(partial(advance, self._project, job_id, partial(base_rates.settle, self._project, job_id)))
         base_rates.follow(self._project)
         self.running.wait(IDLE_SECONDS)
 
