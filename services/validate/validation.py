@@ -33,8 +33,10 @@ from edgeproof.services.validate.cases import open_case
 from edgeproof.services.validate.dossiers import Brief, Dossier, briefs, gather
 from edgeproof.services.validate.publishing import Outcome
 
-BATCH_SECONDS = 1.0
-"""What judging a batch should take. Longer batches would delay questions, and shorter ones cost more statements."""
+BATCH_SECONDS = 4.0
+"""What judging a bulk batch should take. The judge waits while the next is fetched, so shorter ones cost more."""
+LIVE_SECONDS = 1.0
+"""After this, a live batch's verdicts are published and the rest of it is put back."""
 SMALLEST_BATCH, LARGEST_BATCH = 4, 500
 """The bounds of a bulk batch. When a worker dies, its claims are tried again one by one, so it must not hold many."""
 T = TypeVar("T")
@@ -66,6 +68,7 @@ class Validator:
     def __init__(self, project: Project, entailment: Entailment) -> None:
         self._project, self._entailment = project, entailment
         self._pool = ThreadPoolExecutor(cores())
+        self._batch_seconds = min(BATCH_SECONDS, project.settings.work_seconds / 5)
         self.batch_size = 8
 
     def validate(
@@ -100,7 +103,7 @@ class Validator:
                 results[brief.item.id] = result
         if lease.lane == "bulk":
             done = sum(result is not None for result in results.values())
-            fitting = min(4 * done, int(done * BATCH_SECONDS / (time.monotonic() - started)))
+            fitting = min(4 * done, int(done * self._batch_seconds / (time.monotonic() - started)))
             self.batch_size = max(SMALLEST_BATCH, min(LARGEST_BATCH, fitting))
         finished = self._hand_on(lease, [(brief, results.get(brief.item.id)) for brief in due])
         judged()
@@ -124,7 +127,7 @@ class Validator:
         entailment = self._entailment.interruptible(give_way) if lane == "bulk" else self._entailment
         gathered = _isolating(lambda some: gather(project, some, schema, give_way), due)
         # A bulk batch is sized to take BATCH_SECONDS, so it is cut short only when it takes far longer.
-        deadline = time.monotonic() + BATCH_SECONDS * (2 if lane == "bulk" else 1)
+        deadline = time.monotonic() + (2 * self._batch_seconds if lane == "bulk" else LIVE_SECONDS)
 
         def attempt(dossier: Dossier | Exception | None) -> Attempt:
             if not isinstance(dossier, Dossier):

@@ -20,4 +20,5 @@ def worker(indexed, theirs, monkeypatch):
     from tests import workers
 
     monkeypatch.setattr(workers.validation, "BATCH_SECONDS", 600)
+    monkeypatch.setattr(workers.validation, "LIVE_SECONDS", 600)
     return workers.Worker(indexed)

@@ -122,6 +122,8 @@ def names_arms(excerpt: Excerpt) -> bool:
 
 def has_another_cause(excerpt: Excerpt, asked: SoughtTerms) -> bool:
     """Say whether the intervention is not the cause, as in "B increases A" or "C raised B in people who took A"."""
+    if excerpt.of_another_arm:
+        return True
     before, after = excerpt.text[: excerpt.outcome_span[0]], excerpt.text[excerpt.outcome_span[1] :]
     named = [start for start, _, _ in mentions(after, asked.intervention)]
     if not named or mentions(before, asked.intervention):

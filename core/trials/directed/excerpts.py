@@ -59,6 +59,8 @@ class Excerpt:
     own_result: bool
     """False for aims, methods, baseline comparisons and findings cited from elsewhere."""
     relevance: Features
+    of_another_arm: bool
+    """The outcome's clause names one of the trial's other treatments, and not this one."""
 
 
 def query(paper: Report, intervention: str, outcome: str, comparator: str | None) -> SoughtTerms:
@@ -148,6 +150,15 @@ def _share(name: Name, held: frozenset[str]) -> float:
     return sum(weight for term, weight in name.items() if term in held)
 
 
+def _is_of_another_arm(paper: Report, asked: SoughtTerms, clause: str) -> bool:
+    own = [arm for arm in paper.treated if _share(asked.intervention, arm) > 0.5]
+    others = [arm for arm in paper.treated if arm.isdisjoint({*asked.intervention, *asked.comparator})]
+    if not own or not others:
+        return False
+    telling = {term for term in plain_terms(clause) if term.isalpha()} - _FILLER - asked.outcome.keys()
+    return telling.isdisjoint(frozenset().union(*own, asked.intervention)) and any(telling & arm for arm in others)
+
+
 def excerpt(paper: Report, asked: SoughtTerms, at: int, most: float = 1.0) -> Excerpt:
     """Describe the sentence at one position. `most` is the largest share of the outcome that any sentence holds."""
     sentence, prose = paper.split.sentences[at], paper.prose[at]
@@ -195,7 +206,8 @@ def excerpt(paper: Report, asked: SoughtTerms, at: int, most: float = 1.0) -> Ex
     }
     passage = paper.split.document.passage(sentence.start, sentence.end)
     said = prose if passage.text.startswith("|") else passage.text
-    return Excerpt(passage, said, prose, text, span, together, named, finding, own, relevance)
+    other = not passage.text.startswith("|") and _is_of_another_arm(paper, asked, text[slice(*clause_at(text, span))])
+    return Excerpt(passage, said, prose, text, span, together, named, finding, own, relevance, other)
 
 
 def excerpts(paper: Report, asked: SoughtTerms) -> list[Excerpt]:

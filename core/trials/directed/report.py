@@ -10,6 +10,7 @@ from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.sentences import Sentence, SplitDocument, split
 from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials.directed.rows import read_row
+from edgeproof.core.trials.numbers import read_arms
 
 _ALLOCATION = re.compile(r"(?i)random|assigned|allocated|received|consumed|were given|\btook\b|\bate\b")
 _DOSE = r"(?:[\d.]+ ?(?:grams?|m?g|ml)(?:/day|/d)? (?:of )?|an? |the )?"
@@ -34,6 +35,8 @@ class Report:
     """The terms of the title, and of the opening sentences that say who was given what."""
     control: str | None
     """What the report calls its control."""
+    treated: tuple[frozenset[str], ...]
+    """The terms of the names of each arm that is not the control."""
 
 
 @lru_cache(maxsize=64)
@@ -58,4 +61,6 @@ def report(document: Document) -> Report:
     # A title that reports an association names what was measured, not what was given.
     given = [title for title in titles if not re.search(r"(?i)\b(associat|correlat)", title)]
     tested = frozenset(plain_terms(" ".join(given + allocation)))
-    return Report(SplitDocument(document, sentences, dict(postings)), prose, tested, control)
+    names = (spell_out(" ".join(arm.names), document) for arm in read_arms(document) if not arm.control)
+    treated = tuple(frozenset(plain_terms(name)) for name in names)
+    return Report(SplitDocument(document, sentences, dict(postings)), prose, tested, control, treated)

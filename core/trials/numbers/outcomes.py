@@ -168,12 +168,28 @@ def row_fit(wanted: str, label: str, context: str, document: Document) -> float:
     recall, precision, missing, extra = match(wanted, label, context, document)
     if recall + precision < 2 * SAME_MEANING and meaning(wanted) == meaning(without_units(label)):
         return SAME_MEANING
+    if recall + precision < 2 * SAME_MEANING and _abbreviates(without_units(label), wanted, document):
+        return SAME_MEANING
     if not recall or _differ(wanted, label, context) or _is_another(missing, extra, document):
         return 0.0
+    telling = frozenset(_terms(wanted)) - _GENERIC
+    if (telling - set(_terms(label))) & listed("other_things") and any(telling <= row for row in _rows(document)):
+        return 0.0  # The caption's "expression" is another row's.
     enough = any(recall >= least[0] and precision >= least[1] for least in ENOUGH_IN_ROW)
     if not enough and precision >= 0.85 and recall >= 0.3:
         enough = any(min(match(head, label, context, document)[:2]) >= 0.8 for head in _heads(wanted))
     return 0.65 * recall + 0.35 * precision if enough else 0.0
+
+
+def _abbreviates(short: str, name: str, document: Document) -> bool:
+    """Whether the name, or the paper right after the name, gives `short` in brackets, as "interleukin 6 (IL-6)"."""
+    defined = f"{re.sub(r' [(][^()]*[)]$', '', name)} ({short})".lower()
+    return sum(map(str.isupper, short)) > 1 and (defined == name.lower() or defined in _lower_case(document))
+
+
+@lru_cache(maxsize=64)
+def _lower_case(document: Document) -> str:
+    return document.text.lower()
 
 
 def _heads(outcome: str) -> Iterator[str]:
@@ -195,9 +211,10 @@ def clause_fit(wanted: str, words: str, sentence: str, document: Document) -> fl
 
 
 @lru_cache(maxsize=64)
-def _row_terms(document: Document) -> frozenset[str]:
+def _rows(document: Document) -> list[frozenset[str]]:
+    """Return the terms of each row's label in the tables of results."""
     results = (table for table in tables(document) if not is_baseline(table))
-    return frozenset(term for table in results for row in table.rows for term in _terms(row.cells[0].text))
+    return [frozenset(_terms(row.cells[0].text)) for table in results for row in table.rows]
 
 
 def _is_another(missing: frozenset[str], extra: frozenset[str], document: Document) -> bool:
@@ -207,7 +224,7 @@ def _is_another(missing: frozenset[str], extra: frozenset[str], document: Docume
     "resistance" is after "insulin".
     """
     is_numbered = any(character.isdecimal() for term in missing for character in term)
-    telling = missing & _row_terms(document) or extra & listed("other_things")
+    telling = any(missing & row for row in _rows(document)) or extra & listed("other_things")
     return bool(telling) or is_numbered or has_rival(missing | extra)
 
 

@@ -190,6 +190,17 @@ def test_a_graph_cannot_confirm_itself():
     assert outside_sources(Claim("http://dbpedia.org/resource/A", "p", "b"), pages, ["example.org"]) == pages[2:]
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_one_arms_result_is_not_anothers(judge, named):
+    text = (
+        "Adults were randomly assigned to teff (n = 40), millet (n = 41) or placebo (n = 39). "
+        "Remission rates were significantly greater for teff (90%; p = 0.003) than for placebo (62%); "
+        "millet (68%) did not differ from placebo."
+    )
+    assert judge("teff|increases|remission", text, named=named).label == "supported"
+    assert judge("millet|increases|remission", text, named=named).label != "supported"
+
+
 def test_the_compiled_model_answers_as_the_original_does():
     pairs = [
         ("Rain fell all day in Leeds. " * n, text)

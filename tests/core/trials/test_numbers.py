@@ -472,6 +472,38 @@ def test_an_arm_just_outside_each_spanning_header_takes_its_time():
     assert read(table(*head, "Fasting glucose | 5.7 ± 0.5 | 5.4 ± 0.5 | 5.6 ± 0.7 | 5.1 ± 0.6")) == MEANS | SIZES
 
 
+def test_a_number_that_tells_arms_apart_is_no_footnote():
+    opening = "# Two diets\n\nAdults were randomised to three groups.\n\n"
+    head = "Mean ± SD | Diet 1 (n = 40) | Diet 2 (n = 38) | Control (n = 36)"
+    document = table(head, "Fasting glucose | 5.1 ± 0.6 | 5.4 ± 0.5 | 5.6 ± 0.7", opening=opening)
+    assert read(document, intervention="diet 1") == MEANS | SIZES
+    assert read(document, intervention="diet 2")["intervention_mean"] == 5.4
+
+
+@pytest.mark.parametrize("label", ["Prior changes: weight", "Change in weight during run-in"])
+def test_a_change_before_the_trial_is_no_result(label):
+    rows = "Mean ± SD | Teff | Placebo", "Age | 51 ± 9 | 52 ± 8", f"{label} | -3.7 ± 4.0 | -3.8 ± 4.3"
+    assert table_results(table(*rows, caption="Baseline characteristics")) == []
+
+
+def test_a_row_is_found_by_the_abbreviation_that_follows_the_whole_name():
+    opening = f"{OPENING}Interferon gamma-induced protein 10 (IP-10) was measured.\n\n"
+    document = table("Mean ± SD | Teff | Placebo", "IP-10 | 5.1 ± 0.6 | 5.6 ± 0.7", opening=opening)
+    assert read(document, "interferon gamma-induced protein 10") == MEANS | SIZES
+
+
+def test_a_word_of_the_caption_that_belongs_to_another_row_does_not_name_this_one():
+    rows = "Leptin in serum | 9.1 ± 0.6 | 7.6 ± 0.7", "Leptin relative expression in fat cells | 5.1 ± 0.6 | 5.6 ± 0.7"
+    document = table("Mean ± SD | Teff | Placebo", *rows, caption="Serum markers and gene expression")
+    assert read(document, "leptin expression") in (None, MEANS | SIZES)
+
+
+def test_one_side_of_a_joint_is_not_the_other():
+    document = trial("Medial cartilage volume was lower with teff than with placebo (5.1 ± 0.6 vs 5.6 ± 0.7).")
+    assert read(document, "medial cartilage volume")["intervention_mean"] == 5.1
+    assert read(document, "lateral cartilage volume") is None
+
+
 def test_what_was_eaten_is_not_what_is_in_the_blood():
     rows = "Mean ± SD | Teff | Placebo", "Cholesterol (mg/d) | 210 ± 40 | 260 ± 50"
     (result,) = table_results(table(*rows, caption="Nutrient intakes during the trial"))

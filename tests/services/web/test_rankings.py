@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import card, downloaded
+from tests.browser import card, downloaded, press
 from tests.services.web.studies import trial
 
 RANKING = "/#/rankings?outcome=ankle swelling&predicate=decreases"
@@ -56,6 +56,18 @@ def test_the_table_fits_a_phone_counts_no_animals_as_people_and_is_downloaded(st
         assert {one["source"] for one in csv.DictReader(file)} == {"a1", "a2", "p1", "m1", "c1"}
     with downloaded(page, "Download workbook").open("rb") as file:
         assert openpyxl.load_workbook(file)["findings"].max_row == 1 + 4
+
+
+def test_rows_are_grouped_by_class_and_a_class_opens(stack, page):
+    stack.write(*(trial(name, "calf cramp", name, -0.5) for name in ("atorvastatin", "simvastatin", "tarwi")))
+    page.goto("/#/rankings?outcome=calf cramp&predicate=decreases")
+    page.get_by_label("By class").check()
+    press(page, "Rank")
+    expect(page.get_by_role("heading", level=3)).to_have_text(["statins", "In no class"])
+    page.get_by_role("link", name="statins", exact=True).click()
+    expect(page.get_by_text("Only kinds of statins")).to_be_visible()
+    expect(row(page, "vastatin")).to_have_count(2)
+    expect(row(page, "tarwi")).to_have_count(0)
 
 
 def test_an_empty_ranking_names_the_part_that_found_nothing(page):

@@ -19,6 +19,24 @@ def test_dropped_papers_are_read_and_what_was_left_out_is_shown(page):
     expect(card(page, "Documents").locator("tbody tr")).to_contain_text(["0 results"])
 
 
+def test_a_dropped_folder_gives_its_papers_at_every_depth_but_no_hidden_file(page, tmp_path):
+    (tmp_path / "older").mkdir()
+    for name in ("feijoa.txt", "older/tamarillo.txt", ".DS_Store"):
+        (tmp_path / name).write_text(f"Notes on {name}.")
+    visit(page, "Upload")
+    zone, browser = page.locator(".drop").first.bounding_box(), page.context.new_cdp_session(page)
+    dragged = {
+        "x": zone["x"] + 9,
+        "y": zone["y"] + 9,
+        "data": {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1},
+    }
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", dragged | {"type": step})
+    expect(job_state(page)).to_have_text("done")
+    assert sorted(card(page, "Documents").locator("tbody a").all_inner_texts()) == ["feijoa", "tamarillo"]
+    expect(card(page, "Left out")).to_have_count(0)
+
+
 def test_a_tables_columns_are_mapped_on_the_page_and_its_job_leads_to_its_own_claims(stack, page):
     visit(page, "Upload")
     table = "Treatment;Endpoint;Paper;How many\nyacon;bloating;Y1;120\nmashua;bloating;M1;80\n"

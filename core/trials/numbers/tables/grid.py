@@ -143,7 +143,16 @@ class Table:
             role = "test"
         if role == "value" and not any(row.cells[at].is_figure for row in self.rows):
             role = "other"
-        return Column(at, header, role, without_statistics(rest), time, size)
+        label = without_statistics(rest)
+        if role == "value" and (own := re.search(rf"{re.escape(label)} [1-9]\b", header)) and label in self._numbered:
+            label = own[0]
+        return Column(at, header, role, label, time, size)
+
+    @cached_property
+    def _numbered(self) -> set[str]:
+        """The words that head one column with a 1 and another with a 2, as in "Diet 1". Those are no footnotes."""
+        headers = " | ".join(self.headers)
+        return set(re.findall(r"([^\W\d]+) ?1\b", headers)) & set(re.findall(r"([^\W\d]+) ?2\b", headers))
 
 
 def measure_in(text: str) -> str | None:

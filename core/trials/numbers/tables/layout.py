@@ -47,6 +47,9 @@ _MARKED_LATER = re.compile(
     r"follow[ -]?up|(?:at )?(?:week|month|day) ?\d|\d+ (?:weeks?|months?)$|(?:\w+ )?(?:outcomes?|results)$|"
     r"adverse|complications)|\b(?:at|after) (?:\d+ (?:weeks?|months?)|(?:week|month) \d)|from baseline"
 )
+_BEFORE_THE_TRIAL = re.compile(
+    r"(?i)^\W*(?:prior|previous)\b|\b(?:run|lead)[ -]?in\b|(?:before|prior to) (?:randomi|enrol|entry|inclusion)"
+)
 _NO_RESULTS = re.compile(
     r"(?i)correlat|regression|predict|composition of|nutri\w+ (?:content|composition|constituents)|"
     r"associat\w+ (?:between|with)|primers?\b"
@@ -189,7 +192,9 @@ def _records(table: Table, document: Document) -> list[OutcomeRecord]:
             if is_of_diet and _A_DAY.search(words) and not _EATEN.search(outcome):
                 outcome = f"{_A_DAY.sub('', outcome).strip()} intake"
             when = time.over(column.time)
-            if not when.baseline:
+            if any(map(_BEFORE_THE_TRIAL.search, (line.heading, *line.labels))):
+                when = Time(baseline=True)
+            elif not when.baseline:
                 is_later = column.time.label or column.time.change or _is_marked_later(line)
                 when = when.over(default) if is_later or not at_entry else Time(baseline=True)
             subgroup = (line.stratum and position is None) or bool(SUBGROUP.search(f"{scope} {line.heading} {words}"))
