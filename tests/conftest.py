@@ -1,16 +1,14 @@
 import os
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import neo4j
 import pytest
 from hypothesis import settings
 
-from tests import connected, stacks
+from tests import stacks
 
 os.environ.setdefault("JAVA_TOOL_OPTIONS", stacks.SHORT_LIVED_JAVA)
-# Servers start in the background, and must not see what a test is doing to the environment just then.
+# Servers must not see what a test is doing to the environment when they start.
 stacks.Stack.inherited = dict(os.environ)
 stacks.Stack.forks = True
 stacks.Stack.neo4j_options = stacks.PLANS_KEPT
@@ -33,32 +31,33 @@ def data():
     return Path(folder).resolve()
 
 
-# Tests share this project, and one test's claims must not move the probabilities of another's.
-_shared = partial(stacks.running, EDGEPROOF_BASE_RATE="0.5")
-SERVERS = {"bare_server": stacks.bare_neo4j, "stack": _shared, "outside": connected.running}
-"""The fixtures whose servers are started ahead, in the order in which the tests come to them."""
+SHARED = ("stack", "outside", "bare_server", "own")
+"""The fixtures that start servers for many tests, those with the most work first."""
 
 
-@pytest.fixture(scope="session", autouse=True)
-def servers(request, tmp_path_factory):
-    """Starts the SERVERS that the selected tests will need. Gives a function that takes one by its name."""
-    needed = {name for item in request.session.items for name in item.fixturenames}
-    with closing(stacks.Ahead()) as ahead:
-        for name in (name for name in SERVERS if name in needed):
-            ahead.start(name, SERVERS[name](tmp_path_factory.mktemp(name)))
-        yield lambda name: ahead.take(name, SERVERS[name](tmp_path_factory.mktemp(name)))
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests of one set of servers together in one process, and hand out the longest groups first."""
+
+    def rank(item):
+        return next((at for at, name in enumerate(SHARED) if name in item.fixturenames), len(SHARED))
+
+    items.sort(key=rank)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group([*SHARED, item.path.stem][rank(item)]))
 
 
 @pytest.fixture(scope="session")
-def stack(servers):
+def stack(tmp_path_factory):
     """One project with no chat model. Tests keep apart by using names of their own."""
-    with servers("stack") as running:
+    # One test's claims must not move the probabilities of another's.
+    with stacks.running(tmp_path_factory.mktemp("stack"), EDGEPROOF_BASE_RATE="0.5") as running:
         yield running
 
 
 @pytest.fixture(scope="session")
-def bare_server(servers):
-    with servers("bare_server") as login:
+def bare_server(tmp_path_factory):
+    with stacks.bare_neo4j(tmp_path_factory.mktemp("bare")) as login:
         yield login
 
 

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -92,39 +91,6 @@ class Stack:
             return not any(count for lane, count in waiting.items() if lane not in ("failed", "paused"))
 
         eventually(idle)
-
-
-class Ahead:
-    """Starts servers in the background, one after another, while the tests that need none use the other core."""
-
-    def __init__(self):
-        self._starter = ThreadPoolExecutor(1)
-        self._started = {}
-
-    def start(self, name, servers):
-        """Enters the context manager `servers` in its turn."""
-        self._started[name] = servers, self._starter.submit(servers.__enter__)
-
-    @contextmanager
-    def take(self, name, servers):
-        """Gives the servers that were started under this name, and stops them after. If none were, starts `servers`."""
-        started, entering = self._started.pop(name, (None, None))
-        if not started or entering.cancel():
-            with servers as value:
-                yield value
-            return
-        value = entering.result()
-        try:
-            yield value
-        finally:
-            started.__exit__(None, None, None)
-
-    def close(self):
-        """Stops what no test took."""
-        self._starter.shutdown(cancel_futures=True)
-        for servers, entering in self._started.values():
-            if not entering.cancelled() and not entering.exception():
-                servers.__exit__(None, None, None)
 
 
 @contextmanager

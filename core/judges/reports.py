@@ -124,7 +124,9 @@ def _rules_on(result: Result, outcome: str, passage: Passage) -> bool:
 
 def _by_numbers(document: Document, asked: EffectQuestion, found: Answer | None) -> Result | None:
     """Return what the arms' own figures show, where the words are unclear or differ without comparing the arms."""
-    is_clear = found and found.on_topic and max(found.chances.values()) > SURE
+    # A table's row has no words of its own, so its figures are the better reading of it.
+    in_words = found and not found.excerpt.passage.text.startswith("|")
+    is_clear = found and in_words and found.on_topic and max(found.chances.values()) > SURE
     if found and is_clear and found.excerpt.finding == "between_groups":
         return None
     result = numbers_for(document, asked.intervention, asked.comparator, asked.outcome)

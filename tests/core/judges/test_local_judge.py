@@ -201,6 +201,19 @@ def test_one_arms_result_is_not_anothers(judge, named):
     assert judge("millet|increases|remission", text, named=named).label != "supported"
 
 
+@pytest.mark.parametrize("arms", [("Teff", "Placebo"), ("Placebo", "Teff")])
+def test_a_row_with_several_comparisons_goes_by_its_figures(judge, arms):
+    head = " | ".join(f"{arm} {time}" for time in ("week 4", "week 8") for arm in arms)
+    text = (
+        "# Teff\n\nAdults were randomly assigned to teff (n = 40) or placebo (n = 36).\n\n## Results\n\n"
+        f"Table 2. Outcomes\n\n| Mean (SD) | {head} | p |\n"
+        "| Grip strength | 19.3 (6.3) | 8.2 (5.7) | 24.0 (7.9) | 11.7 (6.3) | <0.001 |\n"
+    )
+    document = appraised(read_documents(text.encode(), "teff.md")[0])
+    label = judge("teff|increases|grip strength", document, named=True).label
+    assert label == ("supported" if arms[0] == "Teff" else "refuted")
+
+
 def test_the_compiled_model_answers_as_the_original_does():
     pairs = [
         ("Rain fell all day in Leeds. " * n, text)

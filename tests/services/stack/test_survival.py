@@ -144,7 +144,7 @@ def test_a_download_that_fails_says_so_and_leaves_nothing_that_looks_complete(tm
             "HF_HOME": str(tmp_path / "hub"),
             "HF_ENDPOINT": hub.url,
         }
-        code = "from edgeproof.core.models import fetch, files; fetch.ensure_model(files.RERANKER)"
+        code = "from edgeproof.core.inference import fetch, files; fetch.ensure_model(files.RERANKER)"
         done = subprocess.run([sys.executable, "-c", code], env=os.environ | settings, capture_output=True, text=True)
     assert "run the command again" in done.stderr
     assert [path.suffix for path in (tmp_path / "cache" / "models").iterdir()] in ([".lock"], [])
