@@ -97,6 +97,9 @@ class Database:
         except AuthError as error:
             raise UnavailableError(f"Neo4j at {self.uri} refused the username or password.") from error
         except (DriverError, TransientError, OSError) as error:
+            if isinstance(error, TransientError) and error.code == "Neo.TransientError.Transaction.BookmarkTimeout":
+                # The database was restored to an earlier state, so the write that is waited for will never come.
+                self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
             raise UnavailableError(f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}") from error
         except ClientError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":

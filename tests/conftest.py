@@ -42,7 +42,7 @@ def pytest_collection_modifyitems(items):
     def rank(item):
         return next((at for at, name in enumerate(SHARED) if name in item.fixturenames), len(SHARED))
 
-    items.sort(key=rank)
+    items.sort(key=lambda item: (rank(item), bool(item.get_closest_marker("last"))))
     for item in items:
         item.add_marker(pytest.mark.xdist_group([*SHARED, item.path.stem][rank(item)]))
 

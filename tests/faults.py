@@ -42,7 +42,7 @@ RETURN c.subject AS subject, c.object AS object, v.verdict AS verdict, v.id = c.
 ORDER BY subject, object"""
 
 
-def persistently(do):
+def persistently(do, passing=(neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError)):
     """As a careful program would: repeat a call until it is accepted. A refusal of the call itself is a fault."""
 
     def attempt():
@@ -51,7 +51,7 @@ def persistently(do):
         except ApiError as error:
             if error.status not in (None, 503):
                 raise
-        except (neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError):
+        except passing:
             pass
         time.sleep(0.5)
 

@@ -7,4 +7,4 @@ WITH d.key AS key, d.added_at AS added
 ORDER BY CASE $sort WHEN 'year' THEN -d.year WHEN 'size' THEN -d.participants END,
   CASE $sort WHEN 'newest' THEN added END DESC, title, key
 WITH collect(key) AS keys
-RETURN size(keys) AS total, keys[$offset..$offset + $limit] AS keys
+RETURN size(keys) AS total, keys[$offset..][..$limit] AS keys

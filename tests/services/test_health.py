@@ -83,7 +83,7 @@ def test_everything_answers_while_neo4j_is_frozen_and_every_thread_of_the_api_wa
 
 def test_a_frozen_redis_is_named(stack):
     with frozen(stack.home.processes()["redis"]):
-        eventually(lambda: request(stack, "GET", "/v1/status?wait=0.5").json()["detail"].startswith("Redis has not"))
+        eventually(lambda: request(stack, "GET", "/v1/status?wait=1").json()["detail"].startswith("Redis has not"))
 
 
 def test_the_oldest_claims_age_is_shown_and_a_pause_is_no_stall(stack):
@@ -180,9 +180,9 @@ def test_work_that_hangs_or_grows_is_shown_then_stopped_and_set_aside_with_its_c
     settings = {f"EDGEPROOF_{name}": value for name, value in bounds.items()}
     with Server(answer) as pubmed, stacks.running(tmp_path, EDGEPROOF_PUBMED_URL=pubmed.url, **settings) as stack:
         job = stack.client.fetch(["1", "2", "3"])
+        eventually(lambda: "loading identifier" in str(stack.client.status().processes), 10)
         now = eventually(lambda: "load lane has not moved" in str((now := stack.client.status()).problems) and now)
         assert not now.ready
-        assert "loading identifier" in [one.what for process in now.processes for one in process.doing]
         assert stack.client.wait(job).failed == 3
         assert {one.error for one in stack.client.failures()} == {"It took more than 12 s. See EDGEPROOF_WORK_SECONDS."}
         job = stack.client.wait(stack.client.fetch(["9"]))

@@ -9,4 +9,4 @@ WITH id, history[own[0] - 1] AS before, history[own[-1]] AS after
 WHERE any(name IN $compared WHERE coalesce(before[name], '') <> coalesce(after[name], ''))
 WITH id, before, after ORDER BY before.verdict = after.verdict, toLower(after.subject), toLower(after.object), id
 WITH collect({id: id, before: before, after: after}) AS changes
-RETURN size(changes) AS total, [one IN changes[$offset..$offset + $limit] | {id: one.id, before: properties(one.before), after: properties(one.after)}] AS changes
+RETURN size(changes) AS total, [one IN changes[$offset..][..$limit] | {id: one.id, before: properties(one.before), after: properties(one.after)}] AS changes

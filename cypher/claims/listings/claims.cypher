@@ -20,4 +20,4 @@ WITH c.id AS id
 ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
   CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), id
 WITH collect(id) AS ids
-RETURN size(ids) AS total, ids[$offset..$offset + $limit] AS ids
+RETURN size(ids) AS total, ids[$offset..][..$limit] AS ids

@@ -36,7 +36,7 @@ async def ready(project: CurrentProject) -> dict[str, str]:
 
 @monitors.get("/status")
 async def status(
-    project: CurrentProject, wait: Annotated[float, Query(gt=0, le=600)] = health.ANSWER_SECONDS
+    project: CurrentProject, wait: Annotated[float, Query(ge=1, le=600)] = health.ANSWER_SECONDS
 ) -> models.Status:
     """The queue and the workers, or 503 if Neo4j or Redis has not answered within `wait` seconds."""
     return await promptly(health.status, project, wait)

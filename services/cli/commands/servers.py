@@ -13,7 +13,7 @@ from edgeproof.services.cli.output import Format, FormatOption, say, show
 from edgeproof.services.cli.session import announce_upgrade, client_of, connect, local_stack
 
 commands = typer.Typer()
-Wait = Annotated[float, typer.Option(min=0.1, max=600, help="Seconds after which a silent server counts as down.")]
+Wait = Annotated[float, typer.Option(min=1, max=600, help="Seconds after which a silent server counts as down.")]
 ANSWER_SECONDS = 2.5
 """With the command's own start, this gives an answer within five seconds."""
 

@@ -23,3 +23,4 @@ def test_only_a_refusal_by_the_hub_leads_to_the_spare_model(status, tried, messa
             ensure_entailment()
     assert [name for name in (ENTAILMENT, SPARE_ENTAILMENT) if any(name in r.path for r in hub.requests)] == tried
     assert ("takes its place" in capfd.readouterr().err) == (status == 403)
+    assert {path.suffix for path in (tmp_path / "EDGEPROOF_CACHE" / "models").iterdir()} <= {".lock"}

@@ -172,6 +172,7 @@ def test_a_new_schema_sends_its_predicates_back_to_be_judged(stack, tmp_path):
     assert stack.client.claim(claim.claim_id).verdict_probability > max(claim.verdict_probability, 0.8)
 
 
+@pytest.mark.last
 def test_paused_work_stays_pending_and_a_cancelled_job_can_be_taken_up_again(stack, tmp_path):
     file = write_rows(tmp_path / "many.jsonl", (triple(f"pebble {n}", "near", "shore") for n in range(1200)))
     stack.run("pause")

@@ -2,19 +2,19 @@ import os
 import socket
 import stat
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 
 from edgeproof.core.domain.errors import UnavailableError
+from edgeproof.graph.database import Database
 from edgeproof.services.settings import Settings
 from edgeproof.services.stack import backup as backups
 from edgeproof.services.stack import control
 from tests import faults, stacks
 from tests.claims import edges, triple
-from tests.outside import Response, Server
 from tests.stacks import eventually
 
 
@@ -91,7 +91,13 @@ def test_a_backup_restores_the_project_and_a_bad_one_changes_nothing(own, tmp_pa
     (bad := tmp_path / "bad.dump").write_bytes(backup.read_bytes()[:2000])
     assert "unchanged" in own.run("restore", bad, "--yes", status=1).stderr
     assert len(edges(own, "later")) == 1
-    own.run("restore", backup, "--yes")
+    with closing(Database(*(own.env[f"NEO4J_{name}"] for name in ("URI", "USERNAME", "PASSWORD")))) as elsewhere:
+        later = elsewhere.version()
+        own.run("restore", backup, "--yes")
+        # A worker on another machine goes on, though the database has gone back.
+        assert faults.persistently(elsewhere.version, (UnavailableError,)) != later
+    own.driver.close()
+    own.connect()
     assert (edges(own, "kept")[0]["verdict"], edges(own, "later")) == ("unverified", [])
 
 
@@ -134,20 +140,6 @@ def test_the_users_own_servers_are_used_and_left_as_they_were(stack, bare_server
         eventually(lambda: len(theirs("MATCH ()-[r:near {verdict: 'unverified'}]->() RETURN r.claim_id")) == 2)
         guest.run("purge", "--yes")
     assert (theirs(everything), theirs("SHOW INDEXES YIELD name")) == before
-
-
-@pytest.mark.slow
-def test_a_download_that_fails_says_so_and_leaves_nothing_that_looks_complete(tmp_path):
-    with Server(lambda _: Response({"error": "gone"}, 404)) as hub:
-        settings = {
-            "EDGEPROOF_CACHE": str(tmp_path / "cache"),
-            "HF_HOME": str(tmp_path / "hub"),
-            "HF_ENDPOINT": hub.url,
-        }
-        code = "from edgeproof.core.inference import fetch, files; fetch.ensure_model(files.RERANKER)"
-        done = subprocess.run([sys.executable, "-c", code], env=os.environ | settings, capture_output=True, text=True)
-    assert "run the command again" in done.stderr
-    assert [path.suffix for path in (tmp_path / "cache" / "models").iterdir()] in ([".lock"], [])
 
 
 def test_bad_settings_are_named(tmp_path):

@@ -33,7 +33,7 @@ def test_a_dropped_folder_gives_its_papers_at_every_depth_but_no_hidden_file(pag
     for step in ("dragEnter", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", dragged | {"type": step})
     expect(job_state(page)).to_have_text("done")
-    assert sorted(card(page, "Documents").locator("tbody a").all_inner_texts()) == ["feijoa", "tamarillo"]
+    assert sorted(card(page, "Documents").locator("tbody a").all_inner_texts()) == ["feijoa.txt", "tamarillo.txt"]
     expect(card(page, "Left out")).to_have_count(0)
 
 

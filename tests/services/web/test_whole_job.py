@@ -32,6 +32,7 @@ def open_paper(page, name):
 def findings(page, claim):
     """Rank the claim's outcome, and return its row of the downloaded workbook, and the sources of its studies."""
     visit(page, "Rankings")
+    expect(page.get_by_text("Choose an outcome")).to_be_visible()
     page.get_by_label("What").fill(claim.predicate)
     page.get_by_label("Outcome").fill(claim.object)
     press(page, "Rank")
