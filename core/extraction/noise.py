@@ -20,6 +20,7 @@ _DANGLING = re.compile(
     r"(?i)^(of|in|and|or|with|to|by|for|than|that|which|was|were|is|are|on)\b(?!-)|"
     r" (of|in|and|or|with|to|by|for|than|the|was|were)$"
 )
+_ADJECTIVE = re.compile(r"(?i)\S*(?:(?<!pand)(?<!epid)a?emic|-(?:induced|treated|associated|related|based))")
 _FIGURES = re.compile(r"(?i)[|±]|\b[pn] ?[=<>] ?[\d.]")
 
 
@@ -64,6 +65,13 @@ class NoiseFilter:
         if _DANGLING.search(name) or len(name.split()) > LONGEST_NAME:
             return "is a fragment of a sentence"
         return None
+
+    def is_cut_short(self, name: str, is_outcome: bool) -> bool:
+        """Say whether a span that the local reader marked only qualifies a thing, as "faecal" and "serum" do."""
+        if (key := loose(name)) in self.keep:
+            return False
+        words = set(key.split()) - _words("design") - _words("empty") - _words("qualifying")
+        return not words or (is_outcome and words <= _words("sampling")) or bool(_ADJECTIVE.fullmatch(name))
 
 
 def is_null(name: str) -> bool:

@@ -21,7 +21,11 @@ def _made(
     triple: Triple, found: Result | Relation, document: Document, schema: Schema, noise: NoiseFilter
 ) -> Candidate:
     sentence = Sentence(found.start, found.end, frozenset(), document.section_at(found.start))
-    return candidate(triple, document, (sentence,), schema, noise, located=True)
+    made = candidate(triple, document, (sentence,), schema, noise, located=True)
+    for end, name in (("subject", made.claim.subject), ("object", made.claim.object)):
+        if not made.rejected and noise.is_cut_short(name, end == "object"):
+            return replace(made, rejected=f"the {end} is only part of a name")
+    return made
 
 
 def _is_head_to_head(result: Result, reading: Reading, document: Document) -> bool:

@@ -12,6 +12,13 @@ design: [placebo, control, controlled, sham, group, arm, cohort, study, trial, e
   measurement, parameter, marker, factor, method, design, objective, background, conclusion, experimental, active, test,
   first, second, one, two, three, four, clinical, pilot, present, dose, intake, consumption, total, mean, number, efficacy,
   human, animal, rat, mouse, mice, work, registration, record, questionnaire, insight]
+# The local reader may mark only part of a name. One made only of these and the above lacks the thing itself.
+qualifying: [fecal, faecal, urinary, colonic, intestinal, hepatic, renal, coronary, metabolic, dietary, nutritional, functional,
+  systolic, diastolic, proximal, distal, postprandial, fasted, daily, maximal, minimal, average, mild, moderate, severe, adverse,
+  excessive, elevated, selective, concentrated, tolerated, gained, dropped, inflammatory, pro-inflammatory, ratio, index, indices,
+  rating, score, rate, risk, incidence, prevalence, frequency, count, size, percent, percentage, proportion, component, impact, use]
+# These may be given to people. As an outcome they say only where or when something was measured.
+sampling: [blood, serum, plasma, urine, whole, body, fasting]
 # In a study's findings, these are trimmed from the ends of a name: "levels of insulin" is insulin.
 leading: ["levels? of", "concentrations? of", "(relative )?abundances? of", "proportions? of", "amounts? of", intake of,
   consumption of, "supplementation (with|of)", treatment with, administration of, increased, decreased, reduced, higher,

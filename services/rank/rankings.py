@@ -199,7 +199,7 @@ def chart(project: Project, asked: Asked, format_: str) -> bytes:
     if not (rows := rank(project, asked, 0, CHARTED + 1)):
         raise NotFoundError("No claim matches, so there is nothing to draw.")
     rows, cut = rows[:CHARTED], f"The first {CHARTED}: " * (len(rows) > CHARTED)
-    several = len({normalise(row.object) for row in rows}) > 1
+    several = len({row.outcome for row in rows}) > 1
     bars = [
         (
             f"{r.subject}{f' against {r.comparator}' if r.comparator else ''}{f': {r.object}' if several else ''}",

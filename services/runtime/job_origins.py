@@ -23,6 +23,10 @@ _DEEDS = {
     "schema": ("changed", "the schema"),
     "calibrate": ("refitted", "the calibration"),
     "rescore": ("changed", "the network"),
+    "train": ("trained", "the network"),
+    "score": ("scored", "a run"),
+    "resolve": ("compared", "the names"),
+    "analyse": ("analysed", "the graph"),
     "upgrade": ("upgraded", "the project"),
 }
 """For each kind of job, what was done, and to what if the job names nothing."""

@@ -22,7 +22,7 @@ export async function overviewPage() {
   const having = (found, name) => total(found.filter((row) => row.verdict === name));
   const tile = (name) => h(`a.card.${name}`, { href: address("/claims", { verdict: name }) }, h("b", count(having(rows, name))), name);
   const predicates = [...Map.groupBy(rows, (row) => row.predicate)].sort((a, b) => total(b[1]) - total(a[1])).slice(0, 12);
-  const shares = (found) => h("div.shares", VERDICTS.map((name) => h(`i.${name}`, { title: `${having(found, name)} ${name}`, style: { flex: having(found, name) } })));
+  const shares = (found) => h("div.shares", VERDICTS.filter((name) => having(found, name)).map((name) => h(`i.${name}`, { title: `${having(found, name)} ${name}`, style: { flex: having(found, name) } })));
   const byPredicate = table(predicates, { Predicate: ([name]) => link(words(name), "/claims", { predicate: name }), Claims: ([, found]) => count(total(found)), Verdicts: ([, found]) => shares(found) });
   const doubtful = queue.length ? [table(queue, { Claim: claimLink, Verdict: verdict }), link("Start reviewing", "/review")] : h("p.soft", "Every judged claim has been reviewed.");
   return [top, h("div.tiles", VERDICTS.map(tile)), h("div.columns", card("By predicate", byPredicate), card("Most in need of review", doubtful))];

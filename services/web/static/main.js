@@ -75,7 +75,6 @@ async function show() {
   const main = h("main", { tabindex: -1 }, [content]);
   document.body.classList.remove("loading");
   document.body.replaceChildren(menu(section, me), main, ...document.querySelectorAll("#notice"));
-  document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   main.focus({ preventScroll: true });
   scrollTo(0, scrolled.get(entry) ?? 0);
   document.querySelector("[data-show]")?.scrollIntoView({ block: "center" });

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import Reading, Result
 from edgeproof.core.domain.schema import shipped
@@ -49,3 +51,24 @@ def test_an_excluded_result_and_a_subgroups_state_no_claim():
         replace(result, outcome="iron", finding="subgroup"),
     )
     assert triples(extracted("Text.", reading=Reading("r", results))) == {("kefir", "decreases", "ferritin", None)}
+
+
+@pytest.mark.parametrize(
+    ("subject", "outcome", "fault"),
+    [
+        ("kefir", "serum", "object"),
+        ("kefir", "Faecal ratios", "object"),
+        ("hyperglycemic/hyperinsulinemic", "ferritin", "subject"),
+        ("diet-induced", "ferritin", "subject"),
+        ("plasma", "serum ferritin", None),
+        ("fasting", "body mass index", None),
+        ("pandemic", "pain score", None),
+    ],
+)
+def test_part_of_a_name_makes_no_claim_unless_the_project_keeps_it(subject, outcome, fault):
+    document = Document("d", f"{outcome} was lower with {subject}.", facts=StudyFacts("rct"))
+    reading = Reading("local", results=(Result(subject, "placebo", outcome, "decreases", "between_groups", 0, 4),))
+    (made,) = candidates_of(document, reading, shipped("diet"), NoiseFilter())
+    assert made.rejected == (fault and f"the {fault} is only part of a name")
+    (kept,) = candidates_of(document, reading, shipped("diet"), NoiseFilter.of(keep=[subject, outcome]))
+    assert not kept.rejected

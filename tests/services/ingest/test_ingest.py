@@ -1,6 +1,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.claims import FIXED, edges, triple
 from tests.stacks import write_rows
 

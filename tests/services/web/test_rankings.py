@@ -18,6 +18,7 @@ def _swelling(stack):
         trial("pepino", "ankle swelling", "p1", 0.6, "increases"),
         trial("mauka", "ankle swelling", "m1", -1, design="animal", participants=20),
         trial("achira", "ankle swelling", "c1", -0.4, comparator="lucuma"),
+        trial("methylhydroxypropylcellulose/carboxymethylcellulose", "Ankle-swelling", "h1", 0.0),
     )
     stack.settle()
 
@@ -41,6 +42,16 @@ def test_a_row_leads_to_the_same_question_and_filter(page, subject, filter_, fin
     expect(page.locator("header .badge")).to_have_text(stored)
 
 
+@pytest.mark.parametrize("width", [375, 1280])
+def test_nothing_is_cut_off_or_overlaps(page, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    for address, heading in ((RANKING, "Rankings"), ("/#/jobs", "Jobs"), ("/#/audits", "Audits")):
+        page.goto(address)
+        expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+        too_wide = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.innerText)"
+        assert page.locator(".places, td, .wide, .card:not(:has(img.plot))").evaluate_all(too_wide) == []
+
+
 def test_the_table_fits_a_phone_counts_no_animals_as_people_and_is_downloaded(stack, page, tmp_path):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(RANKING)
@@ -50,12 +61,13 @@ def test_the_table_fits_a_phone_counts_no_animals_as_people_and_is_downloaded(st
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     expect(page.get_by_role("img", name="Chart")).to_be_attached()
     stack.client.save_chart(tmp_path / "chart.svg", "ankle swelling", "decreases")
+    assert "achira against lucuma:" not in (tmp_path / "chart.svg").read_text()  # There is one outcome, spelt two ways.
     assert "achira against lucuma" in (tmp_path / "chart.svg").read_text()
 
     with downloaded(page, "Studies as CSV").open(encoding="utf-8-sig") as file:
-        assert {one["source"] for one in csv.DictReader(file)} == {"a1", "a2", "p1", "m1", "c1"}
+        assert {one["source"] for one in csv.DictReader(file)} == {"a1", "a2", "p1", "m1", "c1", "h1"}
     with downloaded(page, "Download workbook").open("rb") as file:
-        assert openpyxl.load_workbook(file)["findings"].max_row == 1 + 4
+        assert openpyxl.load_workbook(file)["findings"].max_row == 1 + 5
 
 
 def test_rows_are_grouped_by_class_and_a_class_opens(stack, page):
