@@ -111,7 +111,7 @@ class Commands:
         return self.stack.rows("check", write_rows(self.scratch / "triples.jsonl", triples))
 
     def score(self, result: dict) -> float:
-        return result["evidence_score"] or 0.0
+        return self.stack.client.claim(result["claim_id"]).evidence_score or 0.0
 
     def extract(self, files: Sequence[Path]) -> list[Extracted]:
         found = self.stack.rows("extract", *files, "--yes")

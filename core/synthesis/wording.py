@@ -65,10 +65,11 @@ def _what_it_shows(synthesis: Synthesis) -> str:
         return f"Independent studies disagree{shown}."
     if synthesis.conclusion != "inconclusive":
         return f"The evidence shows {_FOUND[synthesis.conclusion]}{shown}."
+    lead = "The studies show no clear effect" if synthesis.question.asked == "has_no_effect_on" else "Inconclusive"
     if bounds.important_fall and bounds.important_rise:
-        return f"Inconclusive{shown}. Neither no effect nor an important one is ruled out."
+        return f"{lead}{shown}. Neither no effect nor an important one is ruled out."
     open_, closed = ("decrease", "increase") if bounds.important_fall else ("increase", "decrease")
-    return f"Inconclusive{shown}. An important {closed} is ruled out, and an important {open_} is not."
+    return f"{lead}{shown}. An important {closed} is ruled out, and an important {open_} is not."
 
 
 def reason(synthesis: Synthesis) -> str:

@@ -39,11 +39,17 @@ def wait_for_work(project: Project, seconds: float) -> None:
         time.sleep(seconds)
 
 
-def connect(settings: Settings) -> tuple[Project, Any]:
-    """Open the project, make it able to wake and ask its workers, and return it with its Celery app."""
-    url = settings.redis_url.get_secret_value() if settings.redis_url else None
+def celery_app(url: str | None) -> Any:
+    """Return a Celery app whose broker is the Redis at this address."""
     address, tls, options = celery_connection(url) if url else ("", None, {})
-    project = open_project(settings)
+    transport = {
+        "queue_order_strategy": "priority",  # A worker takes its queues in the order given: live before bulk.
+        # If Redis died just as a message was acknowledged there, the worker would never ask for another. A message
+        # that is lost with its worker does no harm, since the sweeper sends a new one.
+        "ack_emulation": False,
+        "socket_timeout": 10,
+        "max_retries": 0,
+    }
     app = Celery("edgeproof", broker=address, set_as_current=False)
     app.conf.update(
         accept_content=["json"],
@@ -56,9 +62,15 @@ def connect(settings: Settings) -> tuple[Project, Any]:
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_use_ssl=tls,
-        # "priority" makes a worker take its queues in the order given: live before bulk.
-        broker_transport_options={"queue_order_strategy": "priority", "socket_timeout": 10, "max_retries": 0} | options,
+        broker_transport_options=transport | options,
     )
+    return app
+
+
+def connect(settings: Settings) -> tuple[Project, Any]:
+    """Open the project, make it able to wake and ask its workers, and return it with its Celery app."""
+    app = celery_app(settings.redis_url.get_secret_value() if settings.redis_url else None)
+    project = open_project(settings)
 
     def wake(lane: Lane) -> None:
         try:

@@ -33,6 +33,7 @@ def test_one_small_trial_that_agrees_is_no_conflict():
 def test_one_small_trial_that_finds_nothing_is_inconclusive():
     assert labels(trial(0.9, 0.3, 2.7, 17)) == ["unverified", "unverified", "supported"]
     assert judged(trial(0.9, 0.3, 2.7, 17)).reason.startswith("Inconclusive")
+    assert "no clear effect" in judged(trial(0.9, 0.3, 2.7, 17), predicate="has_no_effect_on").reason
     assert label_of(weighed(read("a", "has_no_effect_on", 17)))[0] == "unverified"
 
 
