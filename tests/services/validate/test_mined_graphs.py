@@ -58,7 +58,7 @@ def test_a_job_ends_with_every_verdict_at_the_graphs_base_rate(tmp_path):
         # At the graph's rate, the 80% that are false would be thought likely.
         assert (bench["calibration_error"] < 0.15, on_edges()) == (True, {rate})
 
-        stack.run("ingest", rows(range(2000, 2400), 0))
-        stack.settle()
+        stack.run("ingest", rows(range(2000, 2400), 0), "--wait")
+        stack.settle()  # The job waits for its own claims, and not for the earlier ones that are scored again.
         (rate,) = on_edges()
         assert 5 < int(rate) < 40  # It is 30%. The judge is less sure of these sentences than it could be.
