@@ -144,3 +144,5 @@ class Corrected(Model):
     correction: PastCorrection
     reading: Reading
     job: Job
+    notes: list[str] = []
+    """What else may need correcting."""

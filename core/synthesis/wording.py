@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
+from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import Grade
 from edgeproof.core.domain.verdict import Attestation, PooledEffect
 from edgeproof.core.synthesis.synthesis import Conclusion, Synthesis, effect_of
@@ -47,10 +48,13 @@ def rests_on(attestations: list[Attestation]) -> str:
 
 
 def figures(effect: PooledEffect) -> str:
-    """Write an effect and its interval, to two figures of the interval's width."""
+    """Write an effect and its interval, to two figures of its width, or more if an end would read as no effect."""
     low, high = effect.ci_low, effect.ci_high
     width = abs(effect.estimate if low is None or high is None else high - low) or 1
     places = min(8, max(2 * (effect.measure != "MD"), 1 - math.floor(math.log10(min(width, 1e9)))))
+    none = float(effect.measure in RATIOS)
+    for _ in range(2):
+        places += any(end is not None and end != none == round(end, places) for end in (low, high))
     interval = "" if low is None or high is None else f" ({low:.{places}f} to {high:.{places}f})"
     return f"{effect.measure} {effect.estimate:.{places}f}{f' {effect.unit}' if effect.unit else ''}{interval}"
 

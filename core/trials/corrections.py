@@ -18,6 +18,7 @@ NOWHERE: Span = (0, 0)
 """The span of a number that a person typed, and of a quote that this version of the paper lacks."""
 SAME_QUOTE = 85
 """The likeness, out of 100, from which two texts are one sentence. A PDF's differs in hyphens, spaces and citations."""
+_FIGURES = ("estimate", "intervention_events", "comparator_events", "intervention_mean", "comparator_mean")
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,22 @@ def _changed(result: Result, made: Made, text: str) -> Result:
         return result
     start, end = _found_again(correction.span, made.text, text) if correction.span else (result.start, result.end)
     return replace(with_values(result, correction.values), start=start, end=end, corrected_by=made.who)
+
+
+def left_with_old_figures(reading: Reading, correction: Correction) -> list[Result]:
+    """Return the results on other outcomes that still hold the figures that a correction changed.
+
+    They are not changed with it, since the mistake may have been to give one outcome another's figures.
+    """
+
+    def figures(result: Result) -> list[float | None]:
+        return [getattr(result.facts, name) for name in _FIGURES]
+
+    old = correction.result
+    if not old or not any(figures(old)) or not correction.values.keys() & set(NUMBERS):
+        return []
+    others = (one for one in reading.results if normalise(one.outcome) != normalise(old.outcome))
+    return [one for one in others if not one.corrected_by and figures(one) == figures(old)]
 
 
 def arm_named(reading: Reading, name: str) -> Arm | None:

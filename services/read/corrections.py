@@ -5,6 +5,8 @@ from collections.abc import Callable
 from edgeproof.client import models
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError, NotFoundError
+from edgeproof.core.domain.result import Reading
+from edgeproof.core.trials.corrections import left_with_old_figures
 from edgeproof.graph import decisions, documents, studies
 from edgeproof.graph.claims import writes
 from edgeproof.graph.database import Transaction
@@ -66,7 +68,7 @@ def _change(
 ) -> models.Corrected:
     job_id, schema = new_id(), project.schema()
 
-    def commit(transaction: Transaction) -> DecisionRecord:
+    def commit(transaction: Transaction) -> tuple[DecisionRecord, Reading]:
         studies.lock(transaction)
         (before,) = papers(transaction, [document])
         decision = decide(transaction, before)
@@ -80,13 +82,18 @@ def _change(
         writes.requeue(transaction, ids, "live", job_id)
         ids.update(from_results.refresh(transaction, document, schema, "live", job_id))
         jobs.add_batch(transaction, job_id, "1", jobs.queued(sorted(ids)))
-        return decision
+        return decision, after.corrected.reading
 
-    record = studies.as_correction(project.graph.transact(commit))
+    decision, reading = project.graph.transact(commit)
+    record = studies.as_correction(decision)
     assert record
     project.wake("live")
+    left = [] if decision.undone_by else left_with_old_figures(reading, record.correction)
     return models.Corrected(
         correction=views.past_correction(document, record),
         reading=next(views.shown(project, [document.key])),
         job=report(project, job_id),
+        notes=[
+            f"Result {one.id} ({one.outcome}) has the old figures. Correct it too if they are wrong." for one in left
+        ],
     )

@@ -152,5 +152,7 @@ def correct(
         name for name, value in made.correction.values.items() if value is None and name not in request.values
     ]:
         say(f"Removed, since they would overrule it: {', '.join(removed)}.")
+    for note in made.notes:
+        say(note)
     say(f"Claims judged again: {job.total}. To undo: edgeproof undo {made.correction.id}")
     raise typer.Exit(0 if went_well(client, job) else 1)

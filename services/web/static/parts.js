@@ -96,7 +96,10 @@ export const effectOf = (claim) => claim.effect_estimate != null && {
 export function effect(found) {
   if (!found) return null;
   const width = Math.abs(found.ci_low == null ? found.estimate : found.ci_high - found.ci_low) || 1;
-  const decimals = Math.min(8, Math.max(found.measure === "MD" ? 0 : 2, 1 - Math.floor(Math.log10(width))));
+  const fewest = Math.min(8, Math.max(found.measure === "MD" ? 0 : 2, 1 - Math.floor(Math.log10(width))));
+  const none = ["RR", "OR", "HR", "IRR", "ROM"].includes(found.measure) ? 1 : 0;
+  const keepsItsSide = (places) => [found.ci_low, found.ci_high].every((end) => end == null || end === none || Number(end.toFixed(places)) !== none);
+  const decimals = [fewest, fewest + 1].find(keepsItsSide) ?? fewest + 2;
   const short = (number) => number.toFixed(decimals).replace("-", "−");
   const name = found.measure === "MD" ? "" : `${found.measure} `;
   const interval = found.ci_low == null ? "" : `${short(found.ci_low)} to ${short(found.ci_high)}`;

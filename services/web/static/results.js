@@ -51,7 +51,7 @@ export function readingPanels(reading, { reveal, reload, selection }) {
   async function settled(made) {
     await reload();
     const job = await finished(made.job);
-    notice(`Saved. ${several(job.total, "claim")} judged again.`);
+    notice([`Saved. ${several(job.total, "claim")} judged again.`, ...made.notes].join(" "));
   }
   const correct = async (correction) => settled(await post("/corrections", { document: key, ...correction }));
   const show = (span) => span.end && button("Show", () => reveal(span), "small");

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.domain.verdict import PooledEffect
 from edgeproof.core.synthesis import grade, plots, sensitivity, wording
 from edgeproof.core.synthesis.estimates import EffectEstimate
 from edgeproof.core.synthesis.pooling import leave_one_out, pool
@@ -144,3 +145,16 @@ def test_a_forest_plot_names_its_studies_and_has_a_funnel_beside_it():
     assert [
         text for text in ("Ash 2001", "TWO", "1,200", "Weight", "Pooled (REML", "Funnel") if text not in drawn
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("effect", "written"),
+    [
+        (("MD", -5.6, -11.175, -0.0245), "MD -5.60 (-11.18 to -0.02)"),
+        (("MD", -5.6, -11.2, 0), "MD -6 (-11 to 0)"),
+        (("RR", 0.8, 0.64, 0.997), "RR 0.800 (0.640 to 0.997)"),
+        (("RR", 0.8, 0.64, 0.99), "RR 0.80 (0.64 to 0.99)"),
+    ],
+)
+def test_an_interval_is_not_rounded_onto_no_effect(effect, written):
+    assert wording.figures(PooledEffect(*effect)) == written

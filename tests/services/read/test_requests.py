@@ -9,7 +9,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.result import Arm, BiasRating, Fact, Reading, Result
 from edgeproof.core.synthesis.synthesis import own_effect
-from edgeproof.core.trials.corrections import Made, corrected
+from edgeproof.core.trials.corrections import Made, corrected, left_with_old_figures
 from edgeproof.graph.studies import StudyRecord
 from edgeproof.services.read.requests import checked
 from edgeproof.services.validate.readings import Paper
@@ -122,3 +122,15 @@ def test_a_persons_high_rating_counts_though_the_other_domains_are_unknown():
     assert (
         corrected(read, TEXT, [made(read, "study", attrition="high", risk_of_bias="low")]).facts.risk_of_bias == "low"
     )
+
+
+@pytest.mark.parametrize(("values", "named"), [({"intervention_events": 15}, ["any fall"]), ({"primary": True}, [])])
+def test_another_outcome_with_the_corrected_figures_is_named_and_left_as_it_is(values, named):
+    read = reading(**COUNTS)
+    twin = replace(read.results[0], outcome="any fall", id="")
+    other = replace(reading(**COUNTS | {"comparator_events": 3}).results[0], outcome="fractures", id="")
+    read = replace(read, results=(*read.results, twin, other))
+    change = made(read, **values)
+    now = corrected(read, TEXT, [change]).reading
+    assert [one.outcome for one in left_with_old_figures(now, change.correction)] == named
+    assert now.results[1:] == (twin, other)

@@ -9,15 +9,20 @@ from tests.browser import card, downloaded, job_state, press, signed_in, visit
 
 
 def a_pooled_mean(client):
-    """Return a claim that rests on one result with both arms' means, and that result."""
+    """Return a decrease that rests on one result with both arms' means, and that result.
+
+    A lower mean leaves it a decrease. A correction that changed the direction would replace the claim.
+    """
     results = [one for reading in client.readings() for one in reading.results if one.intervention_sd and one.effect]
     return next(
         (claim, result)
-        for claim in client.claims()
+        for claim in client.claims(verdict="supported")
         for result in results
-        if (claim.effect_estimate, claim.evidence_studies) == (pytest.approx(result.effect.estimate), 1)
-        and result.document in claim.evidence_sources
+        if claim.predicate == "decreases"
+        and (claim.effect_estimate, claim.evidence_studies) == (pytest.approx(result.effect.estimate), 1)
+        and (claim.evidence_sources, claim.object) == ([result.document], result.outcome)
         and result.effect.estimate == pytest.approx(result.intervention_mean - result.comparator_mean)
+        and [claim.claim_id] == [one.claim_id for one in client.rank(outcome=claim.object, predicate="decreases")]
     )
 
 
