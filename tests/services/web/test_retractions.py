@@ -10,7 +10,9 @@ def test_every_change_of_verdict_names_its_cause(stack, page):
     (claim,) = stack.write(triple("Ilda Quispe", "birthPlace", "Cusco"))
     page.goto(f"/#/claim/{claim.claim_id}")
     press(page, "Retract quispe")
+    expect(page.get_by_role("dialog")).to_be_visible()
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     assert not stack.client.document("quispe").retracted
     press(page, "Retract quispe")
     press(page.get_by_role("dialog"), "Retract")
