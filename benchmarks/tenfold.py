@@ -82,7 +82,13 @@ class Round:
 
     def merges(self, _: int) -> Callable[[], object]:
         self._loaded()
-        return self._client.proposed_merges
+
+        def work() -> object:
+            # By itself, `merges` compares a fixed number of claims, so its time would not depend on the size.
+            self._client.wait(self._client.resolve(merge=False), until="stored")
+            return self._client.proposed_merges()
+
+        return work
 
     def export(self, _: int) -> Callable[[], object]:
         self._loaded()
