@@ -35,7 +35,7 @@ class Claim:
     subject_type: str | None = None
     object_type: str | None = None
     qualifiers: tuple[tuple[str, str], ...] = ()
-    """The properties of a watched edge that its phrase uses."""
+    """The properties of a watched edge that its phrase uses, and its own dates and amounts."""
     sentence: str | None = None
     """The claim in its writer's own words. If there is one, it is what is judged, and the predicate only files it."""
 

@@ -76,6 +76,8 @@ class Document:
     """The study, if its row or its record names one."""
     notice: bool = False
     """Whether its publisher files it as an erratum, a retraction notice or an expression of concern."""
+    written: str | None = None
+    """When a graph's chunk was written, in ISO 8601, if the graph says. A later chunk may end an earlier one's fact."""
     tables: tuple[Table, ...] = field(default=(), hash=False)
     """Those that its file marks as tables. `tables_of` also finds those that are only typed in its text."""
     reading: Sheet | None = field(default=None, hash=False)
@@ -97,6 +99,7 @@ class Document:
             *self.aliases,
             self.retracted,
             self.part_of,
+            *filter(None, [self.written]),
         )
 
     @property

@@ -12,7 +12,19 @@ Stance = Literal["supports", "refutes", "neutral"]
 Label = Literal["supported", "refuted", "conflicting", "unverified"]
 EffectConclusion = Literal["increases", "decreases", "trivial", "inconclusive", "conflicting"]
 """What the studies show of an effect, whatever the claim says. `trivial` rules out an important one either way."""
-Says = Literal["states", "negation", "opposite", "hedge", "aim", "reversed", "co_mention", "not_named"]
+Says = Literal[
+    "states",
+    "former",
+    "negation",
+    "opposite",
+    "other_value",
+    "reversed",
+    "planned",
+    "hedge",
+    "aim",
+    "co_mention",
+    "not_named",
+]
 """What a source's own sentence does with an edge. That it states the edge does not make the edge true."""
 NUMBERS = "reported numbers"
 """The judge of a result that a row gives in numbers, which no model had to read."""
@@ -60,6 +72,10 @@ class Attestation:
     """Why it is only proposed."""
     stratum: str | None = None
     """The part of the study's people that it is about. Different strata share nobody, so they add up."""
+    right_value: str | None = None
+    """What its passage gives in place of the claim's object, as it is written there."""
+    wrong_properties: tuple[tuple[str, str], ...] = ()
+    """The edge's own properties that its passage contradicts, each with the passage's value."""
 
     def __post_init__(self) -> None:
         if self.judge == NUMBERS:
@@ -153,6 +169,17 @@ class Verdict:
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(judgement.judge for judgement in self.judgements))
+
+    @property
+    def right_value(self) -> str | None:
+        """What the text gives in place of the claim's object, if that is why the claim is refuted."""
+        given = (one.right_value for one in self.attestations if self.label == "refuted" and one.counts)
+        return next(filter(None, given), None)
+
+    @property
+    def wrong_properties(self) -> dict[str, str]:
+        """The edge's own properties that the text contradicts, each with the text's value."""
+        return dict(pair for one in reversed(self.attestations) if one.counts for pair in one.wrong_properties)
 
     @property
     def usage(self) -> Usage:

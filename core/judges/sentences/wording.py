@@ -8,9 +8,12 @@ from edgeproof.core.synthesis.wording import names
 
 _SAID: dict[Says, str] = {
     "states": "The source says so ({}), which does not show that it is true.",
+    "former": "The source says that it is no longer so ({}).",
     "negation": "The source denies it ({}): a negation{}.",
     "opposite": "The source says the opposite ({}).",
+    "other_value": "The source gives another value ({}).",
     "reversed": "The source has the arguments reversed ({}): it says this of the object, not of the subject.",
+    "planned": "The source says only that it is planned ({}).",
     "hedge": "The source only says that it may be so ({}): a hedge{}.",
     "aim": "The source only asks whether it is so ({}): an aim{}, not a finding.",
     "co_mention": "The source names both ends but does not say so ({}): a mere co-mention.",
