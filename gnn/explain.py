@@ -9,9 +9,10 @@ from dataclasses import replace
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import End, Explanation
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.pooling.pools import REFITTED_STUDIES
 from edgeproof.core.synthesis.sensitivity import without_each
-from edgeproof.core.synthesis.synthesis import Synthesis, synthesis_of
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.gnn.features import Amounts, Body, Sources
 from edgeproof.gnn.ranker import Evidence, Ranker, evidence_of, sides, source_of
 

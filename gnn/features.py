@@ -15,12 +15,12 @@ from torch_geometric.data import HeteroData
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import EMBEDDING, End
 from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, PooledEffect
+from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import USUAL_SIZE
 from edgeproof.core.synthesis.estimates import Z
 from edgeproof.core.synthesis.grade import publication_bias
 from edgeproof.core.synthesis.independence import Kind
 from edgeproof.core.synthesis.label import opposing
-from edgeproof.core.synthesis.synthesis import Study, Synthesis
 
 KIND_PRIOR: dict[Kind, float] = {
     "trial": 0.0,

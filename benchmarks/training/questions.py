@@ -13,7 +13,7 @@ from scipy.stats import t as student
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.result import EffectQuestion
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.synthesis.synthesis import own_effect
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.arms.mentions import arm_terms
 from edgeproof.core.trials.times import same_time, times_in, without_times
 from training.trials import Trial, written

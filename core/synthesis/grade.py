@@ -5,10 +5,10 @@ from typing import Literal
 
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.study import RiskOfBias
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.estimates import cells_of
 from edgeproof.core.synthesis.label import opposing
 from edgeproof.core.synthesis.pooling.small_studies import FEWEST_STUDIES, asymmetry
-from edgeproof.core.synthesis.synthesis import Synthesis
 
 DomainName = Literal["risk_of_bias", "inconsistency", "indirectness", "imprecision", "publication_bias"]
 Rating = Literal["not serious", "serious", "very serious", "not assessed"]

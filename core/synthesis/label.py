@@ -6,9 +6,10 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from edgeproof.core.domain.verdict import Attestation, Label, Question, Stance
+from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import direction_of
 from edgeproof.core.synthesis.independence import one_for_each_study
-from edgeproof.core.synthesis.synthesis import Study, Synthesis, synthesise
+from edgeproof.core.synthesis.synthesis import synthesise
 
 OPPOSITE: dict[Label, Label] = {"supported": "refuted", "refuted": "supported"}
 STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes"}

@@ -11,9 +11,10 @@ from typing import Any
 from edgeproof.core.domain.score import CUT_POINTS
 from edgeproof.core.domain.verdict import PooledEffect
 from edgeproof.core.synthesis import sensitivity, wording
+from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.effects import effect_of, own_effect
 from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, Z, own_scale
 from edgeproof.core.synthesis.pooling.pools import Pool
-from edgeproof.core.synthesis.synthesis import Synthesis, effect_of, own_effect
 
 NOTE = "An automated estimate. Not a GRADE assessment, nor medical advice."
 COLOURS = {

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from edgeproof.core.domain.verdict import Attestation, PooledEffect, Verdict
+from edgeproof.core.synthesis.body import Role, Synthesis
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.label import deciding
 from edgeproof.core.synthesis.sensitivity import weights
-from edgeproof.core.synthesis.synthesis import PROPOSED, Role, Synthesis, own_effect, synthesis_of
+from edgeproof.core.synthesis.synthesis import PROPOSED, synthesis_of
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ from typing import Literal
 
 from edgeproof.core.domain.study import HUMAN_DESIGNS, StudyFacts
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
+from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.effects import effect_of
 from edgeproof.core.synthesis.independence import kind_of, one_for_each_study
 from edgeproof.core.synthesis.label import label_by_stance, label_of
 from edgeproof.core.synthesis.pooling.methods import Entry, leave_one_out, pool_studies
 from edgeproof.core.synthesis.pooling.pools import heterogeneity_p
-from edgeproof.core.synthesis.synthesis import Synthesis, effect_of, synthesise
+from edgeproof.core.synthesis.synthesis import synthesise
 from edgeproof.core.synthesis.wording import reason
 
 Grouping = Literal["design", "risk_of_bias", "population", "dose", "duration", "blinding", "year", "form"]

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import Grade
 from edgeproof.core.domain.verdict import Attestation, PooledEffect
+from edgeproof.core.synthesis.body import Conclusion, Synthesis
 from edgeproof.core.synthesis.clusters import ASSUMING
-from edgeproof.core.synthesis.synthesis import Conclusion, Synthesis, trivial_band
+from edgeproof.core.synthesis.reading_off import trivial_band
 
 _FOUND: dict[Conclusion, str] = {
     "increases": "an increase",

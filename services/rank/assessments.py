@@ -3,7 +3,8 @@
 from edgeproof.core.domain.score import Score
 from edgeproof.core.domain.verdict import Attestation, Verdict
 from edgeproof.core.judges.sentences.wording import source_says
-from edgeproof.core.synthesis.synthesis import Synthesis, synthesis_of
+from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.graph.records.claims import Assessment
 
 PASSAGES_ON_EDGE = 5

@@ -6,9 +6,10 @@ from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError, NotFoundError
 from edgeproof.core.domain.verdict import Verdict
 from edgeproof.core.synthesis import plots, sensitivity
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.pooling.small_studies import egger_p
 from edgeproof.core.synthesis.sensitivity import StudyFilter
-from edgeproof.core.synthesis.synthesis import Synthesis, synthesis_of
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.graph.claims import verdicts
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.rank import assessments, findings, worker_requests

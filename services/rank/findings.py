@@ -5,8 +5,9 @@ from dataclasses import replace
 from edgeproof.client import models
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
 from edgeproof.core.synthesis import grade, wording
+from edgeproof.core.synthesis.body import Study, Synthesis
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.label import label_of
-from edgeproof.core.synthesis.synthesis import Study, Synthesis, own_effect
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.runtime import claim_views
 

@@ -16,8 +16,9 @@ from edgeproof.core.domain.identity import entity_key, normalise
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.entities.names import plainness
 from edgeproof.core.synthesis import plots
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.sensitivity import StudyFilter
-from edgeproof.core.synthesis.synthesis import Synthesis, synthesis_of
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.core.synthesis.units import common_unit
 from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.entities import names

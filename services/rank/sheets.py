@@ -7,7 +7,7 @@ from edgeproof.client import models
 from edgeproof.core.domain.study import ARMS
 from edgeproof.core.formats.exports.tables import save_csv, save_xlsx
 from edgeproof.core.synthesis import sensitivity
-from edgeproof.core.synthesis.synthesis import Study
+from edgeproof.core.synthesis.body import Study
 from edgeproof.graph import documents
 from edgeproof.services.rank import findings, rankings
 from edgeproof.services.rank.rankings import Asked, Entry

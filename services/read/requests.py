@@ -15,7 +15,7 @@ from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.study import ARMS, NUMBERS, Direction, StudyFacts, unknown_measure
 from edgeproof.core.formats.rows.fields import Row
 from edgeproof.core.formats.rows.results import is_unreported
-from edgeproof.core.synthesis.synthesis import own_effect
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.bias import DOMAINS
 from edgeproof.core.trials.corrections.applying import with_ids
 from edgeproof.core.trials.corrections.correction import Correction, Span, with_values

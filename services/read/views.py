@@ -10,7 +10,8 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.result import Result
 from edgeproof.core.domain.study import ARMS
 from edgeproof.core.domain.verdict import Attestation
-from edgeproof.core.synthesis.synthesis import own_effect, synthesis_of
+from edgeproof.core.synthesis.effects import own_effect
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.core.synthesis.wording import study_name
 from edgeproof.core.trials.corrections.correction import ValueName
 from edgeproof.core.trials.tables.quotes import quote

@@ -6,7 +6,7 @@ from dataclasses import replace
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.judges.case import Case, OwnAttestation
-from edgeproof.core.synthesis.synthesis import own_effect
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.corrections.correction import CorrectedDocument
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import readings

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import special
 
 from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.estimates import EffectEstimate, cells_of, inflation, score_test
 from edgeproof.core.synthesis.pooling.pools import arrays
-from edgeproof.core.synthesis.synthesis import Synthesis
 
 FEWEST_STUDIES = 10
 """With fewer, the tests have too little power."""

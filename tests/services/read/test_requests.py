@@ -9,7 +9,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.result import Arm, BiasRating, Fact, Result
 from edgeproof.core.domain.sheet import Sheet
-from edgeproof.core.synthesis.synthesis import own_effect
+from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.corrections.applying import corrected, left_with_old_figures
 from edgeproof.core.trials.corrections.correction import Made
 from edgeproof.graph.studies import StudyRecord
