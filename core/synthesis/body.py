@@ -8,13 +8,13 @@ from typing import Literal
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, EffectConclusion, PooledEffect, Question
 from edgeproof.core.synthesis.directions import USUAL_SIZE, Bounds, Sign
-from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, cells_of
+from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, cells_of, people_in
 from edgeproof.core.synthesis.independence import Kind
 from edgeproof.core.synthesis.pooling.methods import Entry
 from edgeproof.core.synthesis.pooling.pools import Pool
 
 Conclusion = EffectConclusion | Literal["by_outcome", "no_result"]
-"""`by_outcome` is for narrower outcomes that differ."""
+"""`by_outcome` is for narrower outcomes, or times, that differ."""
 Role = Literal["pooled", "direction", "no result", "left out"]
 
 
@@ -63,6 +63,9 @@ class Synthesis:
     """The pool's own effect and z statistic, whatever the results without numbers say."""
     others: tuple["Synthesis", ...] = ()
     """Those of other, narrower outcomes."""
+    time: str | None = None
+    """The follow-up of the studies that count. Set only if others were kept apart for theirs."""
+    other_times: tuple["Synthesis", ...] = ()
     proposed: tuple[Study, ...] = ()
     """The results that are offered to a person, and count for nothing."""
 
@@ -96,7 +99,7 @@ class Synthesis:
 
     @property
     def participants(self) -> int | None:
-        return sum(study.facts.size or 0 for study in self.counted) or None
+        return people_in(study.facts for study in self.counted) or None
 
     @property
     def people(self) -> int | None:
@@ -122,6 +125,10 @@ class Synthesis:
     def measured(self) -> str:
         """The name of what the studies that count measured."""
         return self.outcome or self.question.outcome
+
+    @property
+    def measured_when(self) -> str:
+        return f"{self.measured} at {self.time}" if self.time else self.measured
 
     @property
     def behind_effect(self) -> list[Study]:

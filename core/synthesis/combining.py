@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 from edgeproof.core.domain.study import ARMS, StudyFacts
 from edgeproof.core.domain.verdict import NUMBERS, Attestation
 from edgeproof.core.synthesis import estimates
-from edgeproof.core.synthesis.estimates import as_analysed, own_scale
+from edgeproof.core.synthesis.estimates import as_analysed, own_scale, people_in
 from edgeproof.core.synthesis.pooling.pools import common
 from edgeproof.core.synthesis.units import days_in
 
@@ -108,8 +108,8 @@ def _comparisons(results: Sequence[Attestation]) -> list[_Comparison]:
 def _whole_size(results: Sequence[Attestation]) -> int | None:
     """Return the size of the whole trial, if a result states one that is not merely that of its own two arms."""
     facts = (one.facts for one in results)
-    sizes = ((one.participants or 0, (one.intervention_total or 0) + (one.comparator_total or 0)) for one in facts)
-    return max((stated for stated, own in sizes if 0 < own < stated), default=None)
+    sizes = ((one.participants, sum(filter(None, (one.intervention_total, one.comparator_total)))) for one in facts)
+    return max((stated for stated, own in sizes if stated and own and own < stated), default=None)
 
 
 def _is_another_arm(new: _Comparison, kept: Sequence[_Comparison], whole: int | None) -> bool:
@@ -188,7 +188,7 @@ def _strata(results: Sequence[Attestation]) -> list[list[Attestation]]:
         population = _population(one) if one.judge == NUMBERS else ""
         named[one.stratum or ("" if _EVERYONE.search(population) else population)].append(one)
     if "" in named:
-        largest = max(results, key=lambda one: one.facts.size or 0)
+        largest = max(results, key=lambda one: people_in([one.facts]))
         return [list(results) if len(named) == 2 and not largest.stratum else named[""]]
     if any(one.stratum for one in results):
         return list(named.values())
@@ -206,13 +206,12 @@ def _are_disjoint(strata: Sequence[Combined]) -> bool:
     results = [one for stratum in strata for one in stratum.used]
     if any(one.stratum for one in results):
         return True
-    sizes = [stratum.facts.size or 0 for stratum in strata]
-    return sum(sizes) <= (_whole_size(results) or sum(sizes))
+    return people_in(stratum.facts for stratum in strata) <= (_whole_size(results) or math.inf)
 
 
 def _one_partition(strata: Sequence[Combined]) -> Sequence[Combined]:
     """Return some of the strata if the rest hold the same people, as "men, women" and "young, old" do."""
-    if not 2 < len(strata) <= MOST_SPLITS or any(one.stratum for stratum in strata for one in stratum.used):
+    if len(strata) > MOST_SPLITS or any(one.stratum for stratum in strata for one in stratum.used):
         return strata
     counts = [tuple(getattr(one.facts, name) or 0 for name in _COUNTS) for one in strata]
     if len(set(counts)) < len(counts) or not all(map(any, counts)):
@@ -227,7 +226,7 @@ def _one_partition(strata: Sequence[Combined]) -> Sequence[Combined]:
 def _added(strata: Sequence[Combined]) -> StudyFacts | None:
     """Return the facts of all the strata together: their arms summed, or else their effects' common mean."""
     every = [stratum.facts for stratum in strata]
-    first, people = every[0], sum(facts.size or 0 for facts in every) if all(one.size for one in every) else None
+    first, people = every[0], people_in(every) if all(one.size for one in every) else None
     first = replace(
         first, participants=people, population="; ".join(sorted({f.population or "" for f in every} - {""})) or None
     )

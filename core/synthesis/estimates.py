@@ -6,6 +6,7 @@ variance of a risk difference, since in arms of unequal size it would make up a 
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
@@ -94,6 +95,11 @@ def cells_of(facts: StudyFacts) -> Cells | None:
     if a is None or c is None or not facts.intervention_total or not facts.comparator_total:
         return None
     return Cells(a, facts.intervention_total - a, c, facts.comparator_total - c)
+
+
+def people_in(results: Iterable[StudyFacts]) -> int:
+    """Return the people of those results that give their size."""
+    return sum(filter(None, (facts.size for facts in results)))
 
 
 def own_scale(facts: StudyFacts) -> Scale | None:

@@ -6,7 +6,7 @@ from typing import Literal
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.study import RiskOfBias
 from edgeproof.core.synthesis.body import Synthesis
-from edgeproof.core.synthesis.estimates import cells_of
+from edgeproof.core.synthesis.estimates import cells_of, people_in
 from edgeproof.core.synthesis.label import opposing
 from edgeproof.core.synthesis.pooling.small_studies import FEWEST_STUDIES, asymmetry
 
@@ -93,7 +93,7 @@ def _indirectness(synthesis: Synthesis) -> tuple[Rating, str]:
 def _imprecision(synthesis: Synthesis) -> tuple[Rating, str]:
     effect, bounds = synthesis.effect, synthesis.bounds
     studies = synthesis.behind_effect if synthesis.pool else synthesis.counted
-    people = sum(one.facts.size or 0 for one in studies)
+    people = people_in(one.facts for one in studies)
     size = f"{people:,} participants" if people else "an unknown number of participants"
     if synthesis.conclusion in ("inconclusive", "conflicting") and (people or effect):
         sides = [side for side, open_ in (("fall", bounds.important_fall), ("rise", bounds.important_rise)) if open_]

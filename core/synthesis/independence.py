@@ -8,6 +8,8 @@ from typing import Literal, get_args
 
 from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.synthesis.combining import combine
+from edgeproof.core.synthesis.estimates import people_in
+from edgeproof.core.synthesis.follow_up import TimeFrame, follow_up, main_frame
 from edgeproof.core.synthesis.units import days_in
 
 Kind = Literal["trial", "observational", "unknown", "uncontrolled", "review", "case_report", "animal", "in_vitro"]
@@ -32,7 +34,7 @@ def kind_of(attestation: Attestation) -> Kind:
     return "unknown" if design in (None, "unknown") else "observational"
 
 
-def _preference(one: Attestation) -> tuple[object, ...]:
+def _preference(one: Attestation, frame: TimeFrame) -> tuple[object, ...]:
     """Nothing here looks at the size or significance of the effect, which would bias the pool."""
     facts = one.facts
     return (
@@ -42,9 +44,10 @@ def _preference(one: Attestation) -> tuple[object, ...]:
         not one.confirmed,
         not facts.has_numbers,
         facts.ci_low is None and facts.se is None and facts.intervention_total is None,
+        not frame.holds(one),
         one.stratum is not None,
         -days_in(facts.duration),
-        -(facts.size or 0),
+        -people_in([facts]),
         0 if facts.has_numbers else -abs(one.probability - 0.5),
         (facts.duration or "", facts.dose or "", one.source, one.passage.start if one.passage else 0),
         (repr(facts), repr(one)),
@@ -59,15 +62,27 @@ def one_for_each_study(attestations: Iterable[Attestation]) -> list[Attestation]
 def with_notes(attestations: Iterable[Attestation]) -> list[tuple[Attestation, str]]:
     """Return one attestation for each study and outcome, each with a note on how its results became one."""
     by_study: dict[tuple[str, str], list[Attestation]] = defaultdict(list)
+    by_outcome: dict[str, list[Attestation]] = defaultdict(list)
     for attestation in attestations:
         if attestation.counts:
             by_study[attestation.study, attestation.outcome or ""].append(attestation)
-    return [_as_one(found) if len(found) > 1 else (found[0], "") for _, found in sorted(by_study.items())]
+            by_outcome[attestation.outcome or ""].append(attestation)
+    frames = {outcome: _frame_of_strongest(found) for outcome, found in by_outcome.items()}
+    return [
+        _as_one(found, frames[outcome]) if len(found) > 1 else (found[0], "")
+        for (_, outcome), found in sorted(by_study.items())
+    ]
 
 
-def _as_one(results: Sequence[Attestation]) -> tuple[Attestation, str]:
+def _frame_of_strongest(results: Sequence[Attestation]) -> TimeFrame:
+    timed = [one for one in results if follow_up(one) and not one.facts.impossibility]
+    strongest = min(map(kind_of, timed), key=KINDS.index, default=None)
+    return main_frame(one for one in timed if kind_of(one) == strongest)
+
+
+def _as_one(results: Sequence[Attestation], frame: TimeFrame) -> tuple[Attestation, str]:
     """Combine a study's arms and strata. Its other attestations fill in what the chosen ones do not say of it."""
-    ranked = sorted(set(results), key=_preference)
+    ranked = sorted(set(results), key=lambda one: _preference(one, frame))
     facts, used, note = combine(ranked)
     first, others = used[0], [one for one in ranked if one not in used and not one.facts.impossibility]
     for other in others:

@@ -9,6 +9,7 @@ from edgeproof.core.domain.study import HUMAN_DESIGNS, StudyFacts
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.effects import effect_of
+from edgeproof.core.synthesis.estimates import people_in
 from edgeproof.core.synthesis.independence import kind_of, one_for_each_study
 from edgeproof.core.synthesis.label import label_by_stance, label_of
 from edgeproof.core.synthesis.pooling.methods import Entry, leave_one_out, pool_studies
@@ -52,7 +53,7 @@ def subgroups(synthesis: Synthesis, by: Grouping) -> tuple[list[Subgroup], float
         groups["not known" if value is None else f"{value // 10}0s" if by == "year" else value.lower()].append(entry)
     pools = {name: pool_studies(scale, entries) for name, entries in sorted(groups.items())}
     found = [
-        Subgroup(name, effect_of(scale, pooled), sum(facts.size or 0 for facts, _ in groups[name]) or None)
+        Subgroup(name, effect_of(scale, pooled), people_in(facts for facts, _ in groups[name]) or None)
         for name, pooled in pools.items()
     ]
     means = [pooled.mean for name, pooled in pools.items() if name != "not known"]

@@ -15,12 +15,14 @@ from edgeproof.core.domain.verdict import Attestation, Question, Verdict
 from edgeproof.core.synthesis import clusters, estimates
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import Sign, direction_of
-from edgeproof.core.synthesis.estimates import Scale, Z, cells_of, estimate_on, own_scale
+from edgeproof.core.synthesis.estimates import Scale, Z, cells_of, estimate_on, own_scale, people_in
+from edgeproof.core.synthesis.follow_up import main_frame, span
 from edgeproof.core.synthesis.independence import KINDS, Kind, counted_in, kind_of, with_notes
 from edgeproof.core.synthesis.pooling.methods import pool_studies
 from edgeproof.core.synthesis.pooling.scales import are_mostly_changes, best_scale
 from edgeproof.core.synthesis.reading_off import concluded
 
+_OPEN = ("inconclusive", "conflicting")
 _BY_SPREAD = ("SMD", "ROM")
 """A change has another spread, and another mean, than a final value (Cochrane Handbook, section 10.5.2)."""
 PROPOSED = "it is only proposed, and counts once a person confirms it"
@@ -38,9 +40,7 @@ def _weighed(attestations: Iterable[Attestation], question: Question) -> Synthes
     for attestation, note in with_notes(attestations):
         by_outcome[attestation.outcome].append(_study(attestation, note, attestation.outcome or question.outcome))
     parts = [_of_one_outcome(found, question, outcome) for outcome, found in by_outcome.items()]
-    if len(parts) < 2:
-        return parts[0] if parts else Synthesis(question)
-    first, *others = sorted(parts, key=_precedence)
+    first, *others = sorted(parts, key=_precedence) or [Synthesis(question)]
     apart = [
         Study(study.attestation, "left out", f"it measured {part.outcome or question.outcome}")
         for part in others
@@ -49,9 +49,20 @@ def _weighed(attestations: Iterable[Attestation], question: Question) -> Synthes
     first = replace(first, studies=(*first.studies, *apart), others=tuple(others))
     peers = {part.conclusion for part in others if part.kind == first.kind} - {"no_result"}
     if first.outcome and peers - {first.conclusion} and (peers | {first.conclusion}) - {"trivial", "inconclusive"}:
-        alone = replace(first, others=())
-        return replace(first, conclusion="by_outcome", effect=None, outcome=None, others=(alone, *others))
-    return first
+        return _undecided(first, others)
+    return _undecided(first, first.other_times) if _depends_on_time(first) else first
+
+
+def _undecided(first: Synthesis, others: Sequence[Synthesis]) -> Synthesis:
+    alone = replace(first, others=())
+    return replace(first, conclusion="by_outcome", effect=None, outcome=None, time=None, others=(alone, *others))
+
+
+def _depends_on_time(first: Synthesis) -> bool:
+    """Return whether another time shows an effect that this one rules out. An effect that only fades is still one."""
+    shown = {part.conclusion for part in first.other_times} & {"increases", "decreases"}
+    is_open = {"increases": first.bounds.important_rise, "decreases": first.bounds.important_fall}
+    return any(side != first.conclusion and not (first.conclusion in _OPEN and is_open[side]) for side in shown)
 
 
 def synthesis_of(verdict: Verdict) -> Synthesis:
@@ -60,8 +71,8 @@ def synthesis_of(verdict: Verdict) -> Synthesis:
 
 
 def _precedence(part: Synthesis) -> tuple[object, ...]:
-    strength = KINDS.index(part.kind) if part.kind else len(KINDS)
-    size = (-len(part.counted), -(part.participants or 0))
+    strength = (*KINDS, None).index(part.kind)
+    size = (-len(part.counted), -people_in(study.facts for study in part.counted))
     return part.conclusion == "no_result", strength, part.outcome is not None, size, part.outcome or ""
 
 
@@ -74,11 +85,36 @@ def _of_one_outcome(studies: Sequence[Study], question: Question, outcome: str |
     kind = min((kind_of(study.attestation) for study in with_results or described or usable), key=KINDS.index)
     covered = counted_in([study.attestation for study in usable if kind_of(study.attestation) == kind])
     studies = [_unless_left_out(study, kind, covered) for study in studies]
-    name, results = outcome or question.outcome, [study.facts for study in studies if _has_a_result(study)]
+    whole = Synthesis(question, tuple(studies), kind, outcome)
+    frames = _by_time([study for study in studies if _has_a_result(study)])
+    if len(frames) < 2:
+        return _pooled(whole)
+    main, *others = (replace(whole, studies=tuple(one), time=span(s.attestation for s in one)) for one in frames)
+    apart = {study.attestation.study for part in others for study in part.studies}
+    studies = [_at_another_time(study, main) if study.attestation.study in apart else study for study in studies]
+    return _pooled(replace(main, studies=tuple(studies), other_times=tuple(map(_pooled, others))))
+
+
+def _by_time(studies: Sequence[Study]) -> list[list[Study]]:
+    """Return the studies by time frame, the main one first."""
+    if not studies:
+        return []
+    frame = main_frame(study.attestation for study in studies)
+    held = [study for study in studies if frame.holds(study.attestation)]
+    return [held, *_by_time([study for study in studies if not frame.holds(study.attestation)])]
+
+
+def _at_another_time(study: Study, main: Synthesis) -> Study:
+    return replace(study, role="left out", note=f"its follow-up ({study.facts.duration}) is unlike {main.time}")
+
+
+def _pooled(found: Synthesis) -> Synthesis:
+    """Pool the studies that count, and conclude."""
+    name, results = found.measured, [study.facts for study in found.studies if _has_a_result(study)]
     scale = best_scale(results, name)
     changes = are_mostly_changes(results, scale, name) if scale and scale.measure in _BY_SPREAD else None
-    studies = [_pooled_on(scale, study, name, changes) if _has_a_result(study) else study for study in studies]
-    found = Synthesis(question, tuple(studies), kind, outcome, scale)
+    studies = [_pooled_on(scale, study, name, changes) if _has_a_result(study) else study for study in found.studies]
+    found = replace(found, studies=tuple(studies), scale=scale)
     return concluded(replace(found, pool=pool_studies(scale, found.entries)) if scale and found.entries else found)
 
 

@@ -93,11 +93,22 @@ def _what_was_pooled(synthesis: Synthesis) -> list[str]:
     return told
 
 
+def _other_times(synthesis: Synthesis) -> list[str]:
+    """Say which follow-up the conclusion is of, and what the studies that were kept apart show."""
+    told = [
+        f"{_FOUND[part.conclusion]} at {part.time} ({names(one.attestation for one in part.studies)})"
+        for part in synthesis.other_times
+    ]
+    return [f"That is at {synthesis.time}. Kept apart for their follow-up: {'; '.join(told)}."] if told else []
+
+
 def _what_it_shows(synthesis: Synthesis) -> str:
     bounds, effect = synthesis.bounds, synthesis.effect
     if synthesis.conclusion == "by_outcome":
-        parts = (f"{_FOUND[part.conclusion]} in {part.outcome}" for part in synthesis.others[:4] if part.outcome)
-        return f"It depends on what is measured: {'; '.join(parts)}."
+        named = [part for part in synthesis.others if part.outcome or part.time][:4]
+        parts = "; ".join(f"{_FOUND[part.conclusion]} in {part.measured_when}" for part in named)
+        which = "what" if len({part.outcome for part in named}) > 1 else "when it"
+        return f"It depends on {which} is measured: {parts}."
     shown = f": {figures(effect)}" if effect else ""
     if synthesis.conclusion == "conflicting":
         return f"Independent studies disagree{shown}."
@@ -120,7 +131,7 @@ def reason(synthesis: Synthesis) -> str:
     if synthesis.outcome:
         parts.append(f"What was measured is {synthesis.outcome}.")
     if synthesis.conclusion != "by_outcome":
-        parts += [rests_on(read), *_what_was_pooled(synthesis)]
+        parts += [rests_on(read), *_what_was_pooled(synthesis), *_other_times(synthesis)]
     if synthesis.kind in ("animal", "in_vitro"):
         parts.append("No study of people shows it.")
     return " ".join(filter(None, (*parts, unusable(synthesis))))
@@ -143,10 +154,12 @@ def unusable(synthesis: Synthesis) -> str:
 
 def sentence(synthesis: Synthesis, intervention: str, grade: Grade) -> str | None:
     """Return one plain sentence for a summary of findings, or None if no study gives a result."""
-    outcome, found = synthesis.measured, synthesis.conclusion
+    outcome, found = synthesis.measured_when, synthesis.conclusion
     setting = {"animal": ", in animals", "in_vitro": ", in vitro"}.get(synthesis.kind or "", "")
-    if found in ("no_result", "by_outcome"):
-        return _what_it_shows(synthesis) if found == "by_outcome" else None
+    if found == "no_result":
+        return None
+    if found == "by_outcome":
+        return _what_it_shows(synthesis)
     if found == "conflicting":
         return f"Studies disagree on which way {outcome} goes with {intervention}{setting}."
     if found == "inconclusive":

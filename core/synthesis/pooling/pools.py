@@ -1,15 +1,16 @@
 """Random-effects pooling, as metafor's `rma` does it: y_i ~ N(μ, v_i + τ²), with τ² by restricted maximum likelihood.
 
-SciPy gives the distributions. statsmodels has no REML for a meta-analysis.
+SciPy gives the distributions and finds the roots. statsmodels has no REML for a meta-analysis.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import optimize, special
 
 from edgeproof.core.synthesis.estimates import EffectEstimate, Z, critical
 
@@ -64,32 +65,35 @@ def _log_likelihood(values: Floats, variances: Floats, tau2: float) -> float:
     return float(np.log(weights).sum() - np.log(weights.sum()) - weights @ residuals**2)
 
 
+def _trace(weights: Floats) -> float:
+    """Return Σw - Σw² / Σw, in a form that stays above 0 when one study has nearly all the weight."""
+    return float(weights @ sums_of_others(weights) / weights.sum())
+
+
+def _slope(tau2: float, values: Floats, variances: Floats) -> float:
+    """Return twice the derivative of the restricted log-likelihood (Viechtbauer, 2005)."""
+    weights = 1 / (variances + tau2)
+    residuals = values - weights @ values / weights.sum()
+    return float(weights**2 @ residuals**2 - _trace(weights))
+
+
 def _reml(values: Floats, variances: Floats) -> float:
-    """Return τ² by Fisher scoring, from metafor's starting value and with its stopping rule (Viechtbauer, 2005)."""
-    tau2 = max(0.0, float(values.var(ddof=1) - variances.mean()))
-    settled = min(1e-5, 1e-3 * float(np.median(variances)))  # Smaller than metafor's only for very small units.
-    for step in range(200):
-        weights = 1 / (variances + tau2)
-        total = weights.sum()
-        shares = weights / total
-        residuals = values - shares @ values
-        squares = shares @ shares
-        if (information := squares - 2 * (shares**3).sum() + squares**2) < 1e-14:
-            break  # One study has all the weight, so the others can tell nothing.
-        # Where the steps swing to and fro, shorter ones settle.
-        change = float(shares**2 @ residuals**2 - (1 - squares) / total) / float(information) / (1 + step // 40)
-        while tau2 + change < 0:
-            change = change / 2 if tau2 > settled else -tau2
-        tau2 += change
-        if abs(change) <= max(settled, 1e-9 * tau2):
-            break
-    return tau2 if _log_likelihood(values, variances, tau2) > _log_likelihood(values, variances, 0.0) else 0.0
+    """Return the τ² of the highest restricted likelihood. That may have several peaks, so each is tried."""
+    steps = [float(np.ptp(values)) ** 2]  # No peak lies beyond.
+    while steps[0] > variances.min():
+        steps.insert(0, steps[0] / 2)
+    steps.insert(0, 0.0)
+    peaks = [
+        optimize.brentq(_slope, low, high, (values, variances), xtol=1e-14 * high)
+        for (low, before), (high, after) in pairwise((tau2, _slope(tau2, values, variances)) for tau2 in steps)
+        if before > 0 >= after
+    ]
+    return float(max([0.0, *peaks], key=lambda tau2: _log_likelihood(values, variances, tau2)))
 
 
-def _i2(tau2: float, studies: int, total: float, squares: float) -> float:
-    """`total` and `squares` are the sums of the inverse variances, and of their squares."""
-    spread = total - squares / total
-    return 100 * tau2 / (tau2 + (studies - 1) / spread) if tau2 and spread > 0 else 0.0
+def _i2(tau2: float, variances: Floats) -> float:
+    """Return τ² in percent of itself and the studies' typical variance (Higgins and Thompson, 2002)."""
+    return 100 * tau2 / (tau2 + (len(variances) - 1) / _trace(1 / variances))
 
 
 def pool(estimates: Sequence[EffectEstimate]) -> Pool:
@@ -102,12 +106,11 @@ def pool(estimates: Sequence[EffectEstimate]) -> Pool:
     mean = float(weights @ values) / total
     error = math.sqrt(float(weights @ (values - mean) ** 2) / (studies - 1) / total)
     half = critical(studies - 1) * error
-    i2 = _i2(tau2, studies, float((1 / variances).sum()), float((variances**-2).sum()))
     return Pool(
         EffectEstimate(mean, 1 / total),
         studies,
         tau2,
-        i2,
+        _i2(tau2, variances),
         (mean - half, mean + half),
         tuple((weights / total).tolist()),
     )

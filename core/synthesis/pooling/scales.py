@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from edgeproof.core.domain.measure import MEASURES
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.synthesis.estimates import Scale, as_analysed, estimate_on, own_scale
+from edgeproof.core.synthesis.estimates import Scale, as_analysed, estimate_on, own_scale, people_in
 from edgeproof.core.synthesis.units import common_unit
+
+MOST_SCALES = 2 * len(MEASURES)
+"""Every study may name a unit of its own, and trying each on all would take quadratic time."""
 
 
 def best_scale(results: Sequence[StudyFacts], outcome: str) -> Scale | None:
@@ -20,16 +23,14 @@ def best_scale(results: Sequence[StudyFacts], outcome: str) -> Scale | None:
     for scale, count in reported.items():
         candidates[Scale(scale.measure, common_unit(scale.unit, outcome)[0])] += count
     if sum(scale.measure == "MD" for scale in candidates) > 1:
-        candidates[Scale("SMD")] += 0
+        candidates.setdefault(Scale("SMD"), 0)
 
     def reach(scale: Scale) -> tuple[object, ...]:
         reached = [facts for facts in results if estimate_on(scale, facts, outcome)]
-        people = sum(facts.size or 0 for facts in reached)
-        return len(reached), candidates[scale], people, -MEASURES.index(scale.measure), scale.unit or ""
+        return len(reached), candidates[scale], people_in(reached), -MEASURES.index(scale.measure), scale.unit or ""
 
-    # Every study may name a unit of its own, and trying each on all would be quadratic.
     tried = sorted(candidates, key=lambda scale: (bool(scale.unit), -candidates[scale], scale.unit or ""))
-    best = max(tried[: 2 * len(MEASURES)], key=reach, default=None) if len(tried) != 1 else tried[0]
+    best = max(tried[:MOST_SCALES], key=reach, default=None)
     as_reported = [s for s in reported if Scale(s.measure, common_unit(s.unit, outcome)[0]) == best]
     factors = {common_unit(scale.unit, outcome)[1] for scale in as_reported}
     return as_reported[0] if len(factors) == 1 else best
@@ -38,7 +39,7 @@ def best_scale(results: Sequence[StudyFacts], outcome: str) -> Scale | None:
 def are_mostly_changes(results: Sequence[StudyFacts], scale: Scale, outcome: str) -> bool:
     """Return whether more studies give changes from baseline than final values, or as many with more people."""
     changes, finals = (
-        [facts.size or 0 for facts in results if bool(facts.change) == kind and estimate_on(scale, facts, outcome)]
+        [facts for facts in results if bool(facts.change) == kind and estimate_on(scale, facts, outcome)]
         for kind in (True, False)
     )
-    return (len(changes), sum(changes)) > (len(finals), sum(finals))
+    return (len(changes), people_in(changes)) > (len(finals), people_in(finals))
