@@ -269,13 +269,18 @@ def _unretracted(stated: Sequence[AttestationRecord], library: _Library) -> Iter
             yield _statement(attestation, cited)
 
 
+def _spaced(study: str) -> str:
+    """Return a study's name with plain, single spaces, so that a pasted one does not make it a second study."""
+    return " ".join(study.split())
+
+
 def _statement(attestation: AttestationRecord, cited: Document | None) -> OwnAttestation:
     """Return an attestation as a judge reads it, with the study that it counts for."""
     source, facts = attestation.source, attestation.facts
     if cited:
         source, study = cited.id, cited.study
     elif source:
-        study = source_name(source)
+        study = _spaced(source_name(source))
     else:
         # Nothing shows that rows without a source are independent, unless they describe different studies.
         study = digest(facts.stated()) if facts.describes_a_study else "no source"
@@ -289,5 +294,5 @@ def _statement(attestation: AttestationRecord, cited: Document | None) -> OwnAtt
         document=cited,
         extracted=attestation.origin == "extraction",
         reader=attestation.reader,
-        includes=tuple(attestation.includes or ()),
+        includes=tuple(map(_spaced, attestation.includes or ())),
     )

@@ -58,8 +58,10 @@ _LAYOUTS = (
     {"scaled", "scaled_se"},
     {"excess", "excess_variance"},
     {"estimate", "ci_low"},
+    *({"intervention_total", "comparator_total", name} for name in ARMS if not name.endswith("_total")),
 )
-"""Names such as `n` and `mean` are read as a result only in a row that has one of these pairs."""
+"""Names such as `n` and `mean` are read as a result only in a row that has one of these sets. The last are for a trial
+with a blank cell, which must still be listed."""
 _ALWAYS = {*ARMS, *_DETAILS}
 _ONLY_BESIDE = {"ci": "intervention_events", "mean": "ci_low"}
 """Elsewhere than in metafor's and RevMan's tables, these two columns mean something else."""

@@ -58,3 +58,8 @@ def test_another_table_of_the_same_name_is_kept_unless_that_is_overruled(stack, 
     assert shown(stack, "alkanet") == {"sciatica": (0.5, 400), "lumbago": (0.1, 200)}
     load("alkanet", ("sciatica", "D", 6), same_name="replace")
     assert shown(stack, "alkanet") == {"sciatica": (0.2, 200)}
+
+
+def test_a_trial_whose_name_was_pasted_with_another_space_counts_once(stack, load):
+    load("dittany", ("sciatica", "Ito 2015", 15), ("sciatica", "Ito\u00a02015", 15))
+    assert shown(stack, "dittany") == {"sciatica": (0.5, 200)}

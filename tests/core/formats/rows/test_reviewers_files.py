@@ -30,6 +30,18 @@ def events(row):
 
 
 @pytest.mark.parametrize(
+    "table",
+    [
+        "studlab,n.e,mean.e,sd.e,n.c,mean.c,sd.c\nIto 2015,40,,1.5,42,6,1.4",
+        "Study,Experimental cases,Experimental N,Control cases,Control N\nIto 2015,3,40,NA,42",
+    ],
+)
+def test_a_trial_with_a_blank_cell_keeps_its_name_and_its_people(table):
+    (row,) = read(table)
+    assert (row.source, row.facts.size) == ("Ito 2015", 82)
+
+
+@pytest.mark.parametrize(
     ("separator", "cells", "expected"),
     [
         (";", ("1.250", "980,5"), [1250, 980.5]),
