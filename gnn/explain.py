@@ -46,7 +46,7 @@ def _mended(body: Body) -> dict[str, Body]:
             studies=(total._replace(people=total.people * times, trials=total.trials * times),),
             effect=_narrower(effect, times),
         ),
-        "inconsistency": replace(body, studies=(total._replace(opposed=0),), effect=consistent),
+        "inconsistency": replace(body, studies=(total._replace(opposed=0),), effect=consistent, undecided=False),
     }
 
 

@@ -35,6 +35,8 @@ KIND_PRIOR: dict[Kind, float] = {
 """Where each kind of study starts, in log-odds; a grade is about 0.9. These are GRADE's rules, stated and not
 learned: the training data holds only pooled trials."""
 SMALL_STUDY_EFFECTS, NARROWER_OUTCOME = -0.5, -0.3
+UNDECIDED = -0.9
+"""For results that differ by outcome or time. It is one grade, as for any serious inconsistency."""
 READERS = ("reach", "sparser", "medscan", "trips", "rlimsp", "isi", "hprd", "signor", "biopax", "bel", "trrust")
 """Those whose reliability was learned. Every other reader, and our own judges, count as one more."""
 NAME_FEATURES = 3
@@ -76,6 +78,7 @@ class Body:
     ends: tuple[End, ...] = ()
     confirmed: float = 1.0
     """The share of its weight that is confirmed."""
+    undecided: bool = False
 
     @property
     def total(self) -> Amounts:
@@ -134,6 +137,7 @@ def body_of(synthesis: Synthesis, ends: tuple[End, ...] = ()) -> Body:
         bool(synthesis.outcome),
         ends,
         synthesis.confirmed or 0.0,
+        synthesis.conclusion == "by_outcome",
     )
 
 
@@ -207,7 +211,10 @@ def graph_of_bodies(bodies: Sequence[Body]) -> HeteroData:
     data[ATTESTS].edge_index = _links([len(body.studies) for body in bodies])
     data["claim"].x = table(list(map(_effect_features, bodies)), len(PRECISION) + len(CONTEXT))
     starts = [
-        KIND_PRIOR[b.kind] + SMALL_STUDY_EFFECTS * b.small_study_effects + NARROWER_OUTCOME * b.narrower_outcome
+        KIND_PRIOR[b.kind]
+        + SMALL_STUDY_EFFECTS * b.small_study_effects
+        + NARROWER_OUTCOME * b.narrower_outcome
+        + UNDECIDED * b.undecided
         for b in bodies
     ]
     data["claim"].start = torch.tensor(starts, dtype=torch.float64)

@@ -92,8 +92,10 @@ class Synthesis:
 
     @property
     def study_count(self) -> int:
-        """The independent studies, of every kind. A meta-analysis counts as the trials that it pools."""
+        """The independent studies of every kind, at one time. A meta-analysis counts as the trials that it pools."""
+        apart = {s.attestation.study for part in self.other_times if self.time for s in part.studies}
         own = (s for s in self.studies if not (s.counted_in or s.facts.impossibility) and s.facts.describes_a_study)
+        own = (s for s in own if s.attestation.study not in apart)
         counts = {s.attestation.study: max(s.facts.studies or 1, len(s.attestation.includes)) for s in own}
         return sum((dict.fromkeys((s.attestation.study for s in self.counted), 1) | counts).values())
 

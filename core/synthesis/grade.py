@@ -60,6 +60,8 @@ _BIAS = {"low": "low", "some_concerns": "some concerns", "high": "high", None: "
 
 
 def _inconsistency(synthesis: Synthesis) -> tuple[Rating, str]:
+    if synthesis.conclusion == "by_outcome":
+        return "serious", "The studies differ by what they measured, or when."
     if against := opposing(synthesis):
         names = ", ".join(one.attestation.source for one in against[:3])
         more = f" and {len(against) - 3} more" if len(against) > 3 else ""

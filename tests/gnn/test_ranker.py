@@ -203,3 +203,9 @@ def test_certainty_is_high_only_where_most_of_the_weight_is_confirmed():
     assert [scored(confirmed).grade for confirmed in (0, 2, 3)] == ["moderate", "moderate", "high"]
     assert 0.7 < below_high(0.8) < below_high(1) < 0.75
     assert below_high(0.6) == 0.6
+
+
+def test_a_result_that_depends_on_the_time_is_less_certain():
+    early, late = trial(0.6, 0.5, 0.72, 900, duration="6 weeks"), trial(1.6, 1.3, 1.97, duration="2 years")
+    alone, both = Ranker().score([judged(early), judged(early, late)])
+    assert both.value < alone.value - 0.1

@@ -82,10 +82,9 @@ def _reml(values: Floats, variances: Floats) -> float:
     steps = [float(np.ptp(values)) ** 2]  # No peak lies beyond.
     while steps[0] > variances.min():
         steps.insert(0, steps[0] / 2)
-    steps.insert(0, 0.0)
     peaks = [
         optimize.brentq(_slope, low, high, (values, variances), xtol=1e-14 * high)
-        for (low, before), (high, after) in pairwise((tau2, _slope(tau2, values, variances)) for tau2 in steps)
+        for (low, before), (high, after) in pairwise((tau2, _slope(tau2, values, variances)) for tau2 in (0.0, *steps))
         if before > 0 >= after
     ]
     return float(max([0.0, *peaks], key=lambda tau2: _log_likelihood(values, variances, tau2)))

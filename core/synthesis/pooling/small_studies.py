@@ -13,7 +13,7 @@ from scipy import special
 
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.synthesis.body import Synthesis
-from edgeproof.core.synthesis.estimates import EffectEstimate, cells_of, inflation, score_test
+from edgeproof.core.synthesis.estimates import Cells, EffectEstimate, cells_of, inflation, score_test
 from edgeproof.core.synthesis.pooling.pools import arrays
 
 FEWEST_STUDIES = 10
@@ -41,9 +41,9 @@ def egger_p(estimates: Sequence[EffectEstimate]) -> float | None:
     return float(2 * special.stdtr(len(estimates) - 2, -abs(line.intercept / line.intercept_stderr)))
 
 
-def _by_score(facts: StudyFacts) -> EffectEstimate | None:
+def _by_score(facts: StudyFacts, cells: Cells) -> EffectEstimate | None:
     """Harbord's test is Egger's on the score over its variance (Harbord, Egger and Sterne, 2006)."""
-    excess, variance = score_test(cells) if (cells := cells_of(facts)) else (0, 0)
+    excess, variance = score_test(cells)
     return EffectEstimate(excess / variance, inflation(facts) / variance) if variance else None
 
 
@@ -59,7 +59,7 @@ def asymmetry(synthesis: Synthesis) -> Asymmetry:
     """Return the result of the test that suits the pooled studies' numbers."""
     pooled = [(one.facts, one.estimate) for one in synthesis.studies if one.estimate]
     if len(pooled) >= FEWEST_STUDIES and synthesis.scale:
-        scores = [_by_score(facts) for facts, _ in pooled if cells_of(facts)]
+        scores = [_by_score(facts, cells) for facts, _ in pooled if (cells := cells_of(facts))]
         if len(scores) == len(pooled):
             return Asymmetry("Harbord's test", egger_p(list(filter(None, scores))))
         if synthesis.scale.measure == "SMD" and all(sized := [_by_size(*one) for one in pooled]):

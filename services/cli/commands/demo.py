@@ -25,7 +25,8 @@ def _rests_on(row: models.Explanation) -> str:
         kind = f"a meta-analysis of {count} trials" if (count := study.facts.get("studies")) else kind
         return ", ".join(filter(None, (study.name, kind, study.facts.get("population"))))
 
-    return "; ".join(map(told, row.studies)) or "nothing: the demo has no study of it"
+    counted = (study for study in row.studies if study.role != "left out")
+    return "; ".join(map(told, counted)) or "nothing: the demo has no study of it"
 
 
 @commands.command()

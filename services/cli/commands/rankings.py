@@ -187,7 +187,7 @@ def _show_explanation(found: models.Explanation) -> None:
         for one in found.studies
     ]
     columns = ("study", "stance", *facts, "control", "effect", "weight", "note", "effect_without", "score_without")
-    part(" ".join(filter(None, (found.summary, found.verdict_reason))), studies, columns)
+    part(" ".join(dict.fromkeys(filter(None, (found.summary, found.verdict_reason)))), studies, columns)
     if (effect := found.effect) and effect.tau2 is not None:
         low, high = effect.prediction_low, effect.prediction_high
         predicted = f" A new study would find {low:.3g} to {high:.3g}." if low is not None else ""

@@ -41,6 +41,7 @@ def at(start):
         (result(probability=0.05), result(probability=0.9)),
         (result(probability=0.95), result(probability=0.1)),
         (result(BARE, probability=0.7, passage=at(9)), result(BARE, probability=0.6, passage=at(10))),
+        (result(replace(BARE, estimate=0.9)), result(BARE, passage=at(1))),
         (result(replace(BARE, estimate=0.9, dose="1 g")), result(replace(BARE, dose="2 g"))),
         (result(replace(BARE, estimate=0.9, duration="early")), result(replace(BARE, duration="late"))),
     ],

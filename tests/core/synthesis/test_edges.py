@@ -14,7 +14,8 @@ from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, Z, estimat
 from edgeproof.core.synthesis.independence import one_for_each_study
 from edgeproof.core.synthesis.pooling import pools
 from edgeproof.core.synthesis.pooling.scales import are_mostly_changes
-from tests.trials import counts, means, pooled, read, trial, weighed
+from edgeproof.core.synthesis.units import days_in
+from tests.trials import counts, judged, means, pooled, read, trial, weighed
 
 
 def test_people_of_unknown_number_add_nothing():
@@ -100,3 +101,34 @@ def test_fifty_studies_are_still_refitted_without_each():
 def test_two_unusable_studies_are_named_and_the_rest_counted(count, more):
     told = wording.unusable(weighed(*(read(n, "decreases", facts=trial(2, 0.5, 0.9)) for n in range(count))))
     assert (told.count("Not pooled"), "Nor are" in told, told.endswith(more)) == (2, bool(more), True)
+
+
+def test_shares_and_probabilities_are_rounded():
+    sizes = read("a", "decreases", 100, confirmed=True), read("b", "decreases", 400)
+    assert weighed(*sizes).confirmed == 0.333333
+    verdict = judged(trial(0.7, 0.5, 0.98, year=2001), trial(1, 0.5, 2, year=1990))
+    narrowed = sensitivity.StudyFilter(since=2000).applied(verdict)
+    assert narrowed.probability == judged(trial(0.7, 0.5, 0.98)).probability
+
+
+def test_unused_results_are_counted_in_the_note():
+    results = [("a", trial(ratio, 0.3, 0.9)) for ratio in (0.5, 0.6, 0.7)]
+    assert pooled(*results).studies[0].note == "2 more of its results may be of the same people, and are not used"
+
+
+def test_the_higher_of_two_close_peaks_is_found():
+    studies = map(EffectEstimate, (-4.11, 0.14, -2.59, 0.61, 0.18), (3.5208, 0.0047, 1.9256, 0.0291, 0.4248))
+    assert pools.pool(list(studies)).tau2 == pytest.approx(0.8248163)  # The lower one is at 0.1985.
+
+
+def test_a_peak_that_falls_on_a_round_number_is_found():
+    assert pools.pool([EffectEstimate(0, 1), EffectEstimate(2, 1)]).tau2 == pytest.approx(1)
+
+
+def test_an_effect_that_reaches_just_to_the_band_is_too_small_to_matter():
+    facts = trial(0.1, None, None, measure="SMD", se=0.01)
+    assert wording.is_slight(pooled(facts, trivial=(("SMD", pooled(facts).pool.interval[1]),)))
+
+
+def test_a_time_is_rounded_so_that_two_spellings_of_it_are_equal():
+    assert days_in("60 minutes") == days_in("1 hour") == 0.041667

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.synthesis import wording
+from edgeproof.core.synthesis import grade, wording
 from edgeproof.core.synthesis.roles import parts_of
+from edgeproof.core.synthesis.synthesis import synthesis_of
 from tests.trials import judged, limits, pooled, read, trial, weighed
 
 FALL, RISE, NOTHING, OPEN = (0.6, 0.5, 0.72), (1.6, 1.3, 1.97), (1, 0.9, 1.11), (1, 0.5, 2)
@@ -47,7 +48,7 @@ def test_the_other_times_are_listed_with_what_they_show():
     trials = ("a", after("4 weeks")), ("b", after("8 weeks")), ("c", after("2 years", 90, NOTHING))
     trials += (("d", after("2 hours", 20, OPEN)),)
     verdict, found = judged(*trials), pooled(*trials)
-    assert (verdict.label, found.participants) == ("supported", 800)
+    assert (verdict.label, found.participants, found.study_count) == ("supported", 800, 2)
     assert limits(found.effect) == limits(pooled(*trials[:2]).effect)
     assert verdict.reason.endswith(
         "That is at 4 weeks to 8 weeks. Kept apart for their follow-up: "
@@ -83,7 +84,12 @@ def test_a_benefit_that_turns_to_harm_is_unverified_and_both_are_told():
     said = "It depends on when it is measured: a decrease in stroke at 6 weeks; an increase in stroke at 2 years."
     assert (verdict.label, verdict.reason) == ("unverified", said)
     assert [part.counted for part in parts_of(verdict)] == [True, True]
+    assert (synthesis_of(verdict).study_count, grade.rate(synthesis_of(verdict))[1].rating) == (2, "serious")
     assert wording.sentence(pooled(after("6 weeks", 900), after("2 years", 400, RISE)), "zinc", "low") == said
+
+
+def test_a_frame_is_named_by_its_ends():
+    assert pooled(*map(after, ("6 weeks", "day 28", "3 months", "2 years"))).time == "day 28 to 3 months"
 
 
 def test_a_trial_of_several_times_gives_the_one_that_the_others_share():

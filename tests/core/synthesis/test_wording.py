@@ -6,7 +6,7 @@ from edgeproof.core.domain.document import Passage
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import PooledEffect
 from edgeproof.core.synthesis import wording
-from tests.trials import counts, pooled, read, trial, weighed
+from tests.trials import counts, difference, pooled, read, trial, weighed
 
 DOWN, NONE = "decreases", "has_no_effect_on"
 CUT = {"passage": Passage("d", "key", 0, 1, "x")}
@@ -95,3 +95,44 @@ def test_the_risk_with_the_intervention_follows_from_each_measure(effect, risks)
 )
 def test_a_study_is_named_by_its_author_and_year(source, facts, name):
     assert wording.study_name(read(source, DOWN, facts=StudyFacts(**facts))) == name
+
+
+@pytest.mark.parametrize(
+    ("effect", "written"),
+    [
+        (PooledEffect("MD", 0), "MD 0.0"),
+        (PooledEffect("MD", 2e-10, 1e-10, 3e-10), "MD 0.0000000002 (0.0000000001 to 0.0000000003)"),
+        (PooledEffect("RR", 1.2, 1.0000001, 1.44), "RR 1.2000 (1.0000 to 1.4400)"),
+    ],
+)
+def test_figures_have_a_bounded_number_of_places(effect, written):
+    assert wording.figures(effect) == written
+
+
+def test_the_reason_says_what_of_a_row_was_read():
+    quoted = read("a", DOWN, passage=Passage("a", "", 0, 1, "x"), finding="uncontrolled")
+    assert wording.rests_on([quoted]) == (
+        "Rests on one source: a. Only the row's own passage was read. "
+        "Uncontrolled: no comparison between groups shows it."
+    )
+    assert wording.rests_on([read("a", DOWN)]).endswith("Only the row's own reported numbers were read.")
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_at_most_four_outcomes_that_differ_are_named(count):
+    found = [read(n, "increases" if n else DOWN, outcome=f"stroke {n}") for n in range(count)]
+    said = wording.reason(weighed(*found))
+    assert (said.startswith("It depends on what is measured"), said.count(" in stroke")) == (True, min(count, 4))
+
+
+@pytest.mark.parametrize(
+    ("facts", "note"),
+    [
+        (difference(1, 0.5, "kg"), "its MD in kg does not convert"),
+        (trial(0.5, 0.3, 0.8, measure="OR"), "its OR does not convert"),
+        (trial(0.5, None, None, measure="OR"), "it gives no effect with an interval"),
+    ],
+)
+def test_a_study_that_is_not_pooled_says_why(facts, note):
+    others = (read(name, None, facts=trial(0.7, 0.6, 0.82)) for name in "bc")
+    assert weighed(read("a", DOWN, facts=facts), *others).studies[0].note == note

@@ -129,6 +129,8 @@ def test_published_meta_analyses_come_out_as_metafor_gives_them(stack, data):
             kind == "hk"
         ):  # The file has only the prediction interval that goes with Wald's. This is metafor's with knha.
             one["pi_low"] = KNHA_PREDICTIONS[one["set"]]
+        if one["set"] == "streptokinase":  # By default metafor stops within 1e-5 of τ². These are with 1e-12.
+            one |= {"tau2": 0.000785289, "i2": 2.0333889}
         assert found == pytest.approx([one[name] for name in names], rel=1e-3), one["set"]
         if one["set"] == "bcg":
             assert (row.verdict, str(effect)) == ("supported", "RR 0.49 (0.34 to 0.70), I² 92%")
