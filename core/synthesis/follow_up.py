@@ -4,6 +4,7 @@ The Handbook has reviewers set time frames to suit their outcome. Fixed ones wou
 13, so the frame is the one that holds the most people. The results themselves play no part in choosing it.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -45,7 +46,9 @@ def main_frame(results: Iterable[Attestation]) -> TimeFrame:
         if days := follow_up(one):
             times.setdefault(one.study, []).append(days)
             sizes[one.study] = max(sizes.get(one.study, 0), one.facts.size or USUAL_SIZE)
-    ends = np.unique([0.0, *(days for own in times.values() for days in own)])
+    if not times:
+        return TimeFrame(math.inf)
+    ends = np.unique([days for own in times.values() for days in own])
     people = np.zeros(len(ends))
     for study, own in times.items():
         is_held = np.zeros(len(ends), bool)

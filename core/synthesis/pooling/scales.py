@@ -22,7 +22,7 @@ def best_scale(results: Sequence[StudyFacts], outcome: str) -> Scale | None:
     candidates: Counter[Scale] = Counter()
     for scale, count in reported.items():
         candidates[Scale(scale.measure, common_unit(scale.unit, outcome)[0])] += count
-    if sum(scale.measure == "MD" for scale in candidates) > 1:
+    if any(scale.measure == "MD" for scale in candidates):
         candidates.setdefault(Scale("SMD"), 0)
 
     def reach(scale: Scale) -> tuple[object, ...]:

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.synthesis import sensitivity, wording
+from edgeproof.core.synthesis import estimates, grade, sensitivity, wording
 from edgeproof.core.synthesis.combining import Group, may_be_same_people
 from edgeproof.core.synthesis.directions import Sign, direction_of, weigh
 from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, Z, estimate_on, people_in, pooled_sd
 from edgeproof.core.synthesis.independence import one_for_each_study
-from edgeproof.core.synthesis.pooling import pools
+from edgeproof.core.synthesis.pooling import methods, pools
 from edgeproof.core.synthesis.pooling.scales import are_mostly_changes
+from edgeproof.core.synthesis.pooling.small_studies import asymmetry
 from edgeproof.core.synthesis.units import days_in
 from tests.trials import counts, judged, means, pooled, read, trial, weighed
 
@@ -37,7 +38,7 @@ def test_means_with_a_part_missing_give_no_effect(missing):
 
 
 def test_a_ratio_at_the_top_of_an_interval_from_zero_has_no_variance():
-    assert estimate_on(Scale("RR"), trial(0.5, 0, 0.5), "") is None
+    assert estimates.as_analysed(trial(0.5, 0, 0.5)) is None
 
 
 def test_people_who_all_have_one_value_may_be_the_same_people():
@@ -132,3 +133,22 @@ def test_an_effect_that_reaches_just_to_the_band_is_too_small_to_matter():
 
 def test_a_time_is_rounded_so_that_two_spellings_of_it_are_equal():
     assert days_in("60 minutes") == days_in("1 hour") == 0.041667
+
+
+def test_figures_at_the_ends_of_what_can_be_worked_with_give_no_effect(monkeypatch):
+    assert estimate_on(Scale("ROM"), means(1e-12, 1e-12, 9, 1, 1, 9, measure="ROM"), "") is None
+    assert Scale("RR").natural(9000) == math.exp(700)
+    monkeypatch.setattr(estimates, "_VARIANCES", (1, 4))
+    assert [estimate_on(Scale("RR"), trial(0.5, None, None, se=se), "") for se in (1, 2)] == [None, None]
+
+
+def test_a_p_value_exactly_at_its_threshold_is_not_significant(monkeypatch):
+    found = pooled(*(counts(n % 2, 900 + 90 * n, 2 + n % 3, 900) for n in range(10)))
+    monkeypatch.setattr(grade, "SMALL_STUDY_P", asymmetry(found).p_value)
+    monkeypatch.setattr(methods, "HETEROGENEITY_P", pools.heterogeneity_p([one for _, one in found.entries]))
+    assert grade.publication_bias(found)[0] == "not serious"
+    assert methods.pool_studies(found.scale, found.entries).method == "Mantel-Haenszel"
+
+
+def test_means_that_only_an_smd_can_join_are_pooled_so():
+    assert pooled(means(-5, 2, 30, -6, 2, 30), means(5, 2, 30, 6, 2, 30, measure="ROM")).scale == Scale("SMD")
