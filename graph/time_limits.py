@@ -65,6 +65,7 @@ SCANS = (
     "watch/user_edges/joins",
     "watch/user_edges/latest",
     "watch/user_edges/marked",
+    "watch/user_edges/only_ours",
     "watch/user_edges/own_names",
     "watch/user_edges/sample",
     "watch/user_edges/sweep",

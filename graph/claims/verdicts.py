@@ -99,12 +99,13 @@ def save(transaction: Transaction, publications: Sequence[Publication]) -> None:
     if items:
         transaction.write("queue/work/move", items=items)
     writes.copy_records_to_edges(transaction, shown)
-    writes.open_gate(transaction, [one.claim for one in publications if one.claim.gate and not one.gate])
     if history:
         judged_before = [one.claim.id for one in publications if one.new and one.claim.assessment]
         transaction.write("claims/verdicts/replace_found", claims=judged_before, found=found)
         _number_changes(transaction, [entry for entry in history if entry["previous"] != entry["verdict"]])
         transaction.write("claims/verdicts/append", verdicts=history, now=now)
+    # A new edge is copied from its claim, which has its `verdict_at` only now.
+    writes.open_gate(transaction, [one.claim for one in publications if one.claim.gate and not one.gate])
     provenance.add_claims(transaction, [one.claim.id for one in publications])
 
 

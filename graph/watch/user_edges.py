@@ -180,6 +180,11 @@ class WatchedType:
         (row,) = self._stream("joins", label=label, limit=_SAMPLE)
         return bool(row["joins"])
 
+    def only_ours(self) -> bool:
+        """Return whether this type has edges, and Edgeproof made them all from rows."""
+        (row,) = self._stream("only_ours")
+        return bool(row["ours"])
+
     def unseen(self, limit: int) -> list[int]:
         """Return the ids of edges that have no verdict state yet."""
         return [row["edge"] for row in self._stream("unseen", limit=limit)]

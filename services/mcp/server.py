@@ -14,10 +14,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from edgeproof.client import ApiError, Client, models
 from edgeproof.core.domain.errors import EdgeproofError
+from edgeproof.core.domain.identity import normalise
+from edgeproof.core.domain.sentence import predicate_words
 from edgeproof.services.mcp.results import as_json, listing, summary
 
 WAIT_SECONDS = 120
 """How long a tool waits for verdicts. Claims that take longer come back as pending."""
+LONGEST_SEARCH, EDGES_SHOWN = 500, 5
+_IN_GRAPH = {"claim_id", "sentence", "verdict", "verdict_reason", "source_says", "evidence_grade"}
+_IN_GRAPH |= {"effect_conclusion", "effect_confirmed"}
 INSTRUCTIONS = (
     "Edgeproof says which claims of a knowledge graph to believe. `verdict` is which way the evidence points: "
     "supported, refuted, conflicting or unverified. Unverified means that nothing settles the claim, not that it is "
@@ -56,16 +61,29 @@ def _waited_for(client: Client, job: models.Job) -> models.Job:
         return client.job(job.id)
 
 
-def _stored_verdict(client: Client, claim_id: str) -> dict[str, Any] | None:
-    """Return what the graph holds on a claim, which also reflects reviews and rows of numbers, or None."""
+def _wording(claim: models.Claim | models.Result) -> tuple[object, ...]:
+    names = claim.subject, predicate_words(claim.predicate), claim.object, claim.comparator or ""
+    return claim.negated, *map(normalise, names)
+
+
+def _stored_claims(client: Client, checked: models.Result) -> list[models.Claim]:
+    """Return the stored claim with this id, or else those with the same words, as a watched edge's claim has."""
     try:
-        claim = client.claim(claim_id)
+        return [client.claim(checked.claim_id)]
     except ApiError as error:
-        if error.status == 404:
-            return None
-        raise
-    shown = {"verdict", "verdict_reason", "evidence_grade", "effect_conclusion", "effect_confirmed"}
-    return claim.model_dump(include=shown, exclude_none=True)
+        if error.status != 404:
+            raise
+    near = client.search(f"{checked.subject} {checked.object}"[:LONGEST_SEARCH], limit=100)
+    return [one for one in near if _wording(one) == _wording(checked)]
+
+
+def _stored_verdict(client: Client, checked: models.Result) -> dict[str, Any] | None:
+    """Return what the graph holds on a claim, which also reflects reviews and rows of numbers, or None.
+
+    Several edges may have its words, as those of two namesakes do. They are then listed, and none speaks for all.
+    """
+    found = [one.model_dump(include=_IN_GRAPH, exclude_none=True) for one in _stored_claims(client, checked)]
+    return {"edges": found[:EDGES_SHOWN], "count": len(found)} if len(found) > 1 else next(iter(found), None)
 
 
 class Tools:
@@ -90,7 +108,7 @@ class Tools:
             job = _waited_for(client, client.check([file], store=store))
             results = []
             for result in client.results(job.id):
-                stored = None if store else _stored_verdict(client, result.claim_id)
+                stored = None if store else _stored_verdict(client, result)
                 results.append(summary(result, 2) | ({"in_graph": stored} if stored else {}))
             rejected = [{"claim": one.line, "reason": one.reason} for one in client.rejections(job.id)]
             unfinished = job.state != "done" and f"Job {job.id} is {job.state}. {job.error or ''}".strip()

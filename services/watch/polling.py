@@ -46,6 +46,8 @@ class Watcher:
         self._started: dict[str, float | None] = {}
         self._next_sweep: dict[Watch, float] = {}
         self._next_text: dict[str, float] = {}
+        self._next_asked: dict[str, float] = {}
+        """When to look again at each type that `--all` passed over, since that can take a scan."""
         self._seconds: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
         """By type, how long its last two sweeps took. The quicker sets the wait, since either may have been held up."""
         self._swept: set[str] = set()
@@ -144,8 +146,7 @@ class Watcher:
     def sweep(self) -> None:
         """Sweep each type whose turn has come, unless nothing has been written since its last sweep began."""
         project, version = self._project, self._version
-        if not self._is_handled("list", version):
-            self._list_watches()
+        if not self._is_handled("list", version) and self._list_watches():
             self._note_handled("list", version)
         active = [one.watch for one in self._active]
         self._follow_text(active, version)
@@ -165,19 +166,24 @@ class Watcher:
         if time.monotonic() - self._ticked < FORGET_AFTER:
             note_in_step(project, (watch.type for watch in active if self._is_handled(watch, self._version)))
 
-    def _list_watches(self) -> None:
-        """Read what is watched, and start watching any new type if all are."""
-        project = self._project
+    def _list_watches(self) -> bool:
+        """Read what is watched, and start watching any new type if all are. Return False if some type was put off."""
+        project, put_off = self._project, False
         known = registry.every(project.graph)
         if ALL_TYPES in known and known[ALL_TYPES].active:
             for type_ in set(user_edges.relationship_types(project.watched)) - known.keys():
-                if states_claims(project, watch := replace(known[ALL_TYPES].watch, type=type_)):
+                if (asked := time.monotonic()) < self._next_asked.get(type_, 0):
+                    put_off = True
+                elif states_claims(project, watch := replace(known[ALL_TYPES].watch, type=type_)):
                     registry.save(project.graph, watch)
+                else:
+                    self._next_asked[type_] = time.monotonic() + wait_after(project, time.monotonic() - asked)
         self._active = [one for type_, one in known.items() if one.active and type_ != ALL_TYPES]
         # A watch that was stopped and started again since the last call begins afresh.
         started = {one.watch.type: one.started_at for one in self._active}
         self._swept &= {type_ for type_, _ in started.items() & self._started.items()}
         self._started = started
+        return not put_off
 
     def _follow_text(self, active: Sequence[Watch], version: Version) -> None:
         """Bring our copies of the graph's text in step when their turn has come, and before any import is judged."""

@@ -19,10 +19,14 @@ from edgeproof.services.watch.states import clash, listed
 
 
 def states_claims(project: Project, watch: Watch) -> bool:
-    """Return False for a type that only ties the graph's text to its entities, as `MENTIONS` does."""
-    if not watch.documents:
-        return True
-    return not WatchedType(project.watched, watch).only_joins(Chunks(project.watched, watch.documents).label)
+    """Return whether `--all` takes in a type.
+
+    It passes over one that has only our own edges, and one that only ties text to entities, as `MENTIONS` does.
+    """
+    edges = WatchedType(project.watched, watch)
+    if watch.documents and edges.only_joins(Chunks(project.watched, watch.documents).label):
+        return False
+    return not edges.only_ours()
 
 
 def survey(project: Project, watch: Watch) -> tuple[bool, bool]:

@@ -19,7 +19,8 @@ class Shape:
 
 
 def _named_by_id_alone(edge: SampledEdge) -> bool:
-    return "__Entity__" in edge.labels and "id" in edge.start_properties and "name" not in edge.start_properties
+    joins_entities = edge.labels.count("__Entity__") == 2
+    return joins_entities and "id" in edge.start_properties and {"name", "title"}.isdisjoint(edge.start_properties)
 
 
 SHAPES = (
@@ -27,6 +28,11 @@ SHAPES = (
         "Graphiti",
         lambda type_, edge: type_ == "RELATES_TO" and {"name", "fact"} <= set(edge.properties),
         "RELATES_TO --predicate name --claim fact --documents Episodic.content",
+    ),
+    Shape(
+        "Microsoft GraphRAG",
+        lambda type_, edge: type_ == "RELATED" and "__Entity__" in edge.labels and "description" in edge.properties,
+        "RELATED --claim description --documents __Chunk__.text",
     ),
     Shape(
         "LightRAG",
@@ -44,7 +50,7 @@ SHAPES = (
     Shape("LangChain", lambda _, edge: edge.in_document, "--all --name id --documents Document.text"),
     Shape(
         "LangChain",
-        lambda _, edge: _named_by_id_alone(edge) and "Document" not in edge.labels,
+        lambda _, edge: _named_by_id_alone(edge),
         "--all --name id",
         "This graph was written without include_source=True. Store the files that it came from with `edgeproof add`.",
     ),

@@ -5,7 +5,7 @@ from typing import IO, NamedTuple
 
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.formats.decoding import ReadOptions, base_name, suffix
-from edgeproof.core.formats.rows import json_rows, rdf, tables, workbooks
+from edgeproof.core.formats.rows import json_rows, parquet, rdf, tables, workbooks
 from edgeproof.core.formats.rows.records import ENDS, JSON_LINES, Columns, Record, Rejection
 from edgeproof.core.formats.rows.row_file import RowFile
 
@@ -19,6 +19,7 @@ class RowFormat(NamedTuple):
 FORMATS = (
     RowFormat("CSV or TSV", (".csv", ".tsv"), tables.read_table),
     RowFormat("xlsx", (".xlsx",), workbooks.read_workbook),
+    RowFormat("Parquet", (".parquet",), parquet.read_parquet),
     RowFormat("JSON", (".json",), json_rows.read_json),
     RowFormat("JSON Lines", JSON_LINES, json_rows.read_json_lines),
     RowFormat("Turtle", (".ttl",), rdf.read_turtle),
@@ -41,12 +42,14 @@ def read_records(
     """Yield a file's rows, and rejections for those that cannot be read. The stream is left open.
 
     A table's header is the first row that has all the `needed` columns. A file with an unknown ending is read as
-    JSON if it starts like JSON, and otherwise as a table.
+    Parquet or JSON if it starts like one of them, and otherwise as a table.
     """
     file = RowFile(base_name(path), stream, needed, columns, options or ReadOptions())
     if suffix(path) in _OTHER_WORKBOOKS:
         raise InputError(f"{file.name}: save it as .xlsx or .csv.")
     if known := format_of(path):
         yield from known.read(file)
+    elif parquet.is_parquet(file):
+        yield from parquet.read_parquet(file)
     else:
         yield from (json_rows.read_json if json_rows.is_json(file) else tables.read_table)(file)

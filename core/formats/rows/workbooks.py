@@ -12,7 +12,8 @@ from edgeproof.core.formats.rows.records import Record, Rejection
 from edgeproof.core.formats.rows.row_file import RowFile
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
+    """Return a typed cell as a cell of CSV would hold it."""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
@@ -30,7 +31,7 @@ def read_workbook(file: RowFile) -> Iterator[Record | Rejection]:
         sheets, read = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets, 0
         for sheet in sheets:
             sheet.reset_dimensions()  # Some programs write them wrongly.
-            rows = (list(map(_text, row)) for row in sheet.iter_rows(values_only=True))
+            rows = (list(map(cell_text, row)) for row in sheet.iter_rows(values_only=True))
             opening, place = list(islice(rows, OPENING)), f"{name} [{sheet.title}]" if len(sheets) > 1 else name
             first = first or opening
             if header := find_header(opening, place, needed, columns):

@@ -21,11 +21,11 @@ EvidenceOption = Annotated[
 ]
 TripleFile = Annotated[
     Path,
-    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, JSON, JSON Lines, Turtle or N-Triples."),
+    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, Parquet, JSON, Turtle or N-Triples."),
 ]
 TripleFiles = Annotated[
     list[Path],
-    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, JSON, JSON Lines, Turtle or N-Triples."),
+    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, Parquet, JSON, Turtle or N-Triples."),
 ]
 MethodOption = Annotated[models.Method | None, typer.Option(help="Instead of the project's method.")]
 MaxTokens = Annotated[int | None, typer.Option(min=0, help="Pause the job after this many chat model tokens.")]

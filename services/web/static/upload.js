@@ -88,5 +88,5 @@ export function uploadPage() {
     card("Papers", h("p.soft", "The evidence. Each trial is read into its arms, results and risk of bias."),
       filesForm("Document files", "PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, or a zip of them", "Add documents", addPapers, read), status),
     card("Triples and tables of results", h("p.soft", "The claims to judge, with or without each trial's numbers."),
-      filesForm("Triple files", "CSV, TSV, xlsx, JSON, Turtle or KGX", "Validate triples", addTriples))), question];
+      filesForm("Triple files", "CSV, TSV, xlsx, Parquet, JSON, Turtle or KGX", "Validate triples", addTriples))), question];
 }

@@ -6,6 +6,7 @@ import json
 import tarfile
 
 import openpyxl
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -42,6 +43,7 @@ def pdf():
 ROWS = {
     "CSV or TSV": lambda: f"{','.join(ROW)}\n{','.join(ROW.values())}\n".encode(),
     "xlsx": workbook,
+    "Parquet": lambda: pd.DataFrame([ROW]).to_parquet(),
     "JSON": lambda: json.dumps([ROW], indent=1).encode(),
     "JSON Lines": lambda: json.dumps(ROW).encode(),
     "Turtle": STATEMENT.encode,

@@ -48,6 +48,13 @@ def test_what_happens_to_one_claim_while_its_batch_is_judged_is_respected(worker
     ]
 
 
+def test_an_edge_that_the_gate_admits_has_the_time_of_its_verdict(worker, theirs):
+    (claim,) = worker.state(*trials(1), gate="quarantine", accept=["supported"])
+    worker.work()
+    (edge,) = theirs("MATCH ()-[r]->() RETURN r.verdict_at AS at")
+    assert edge["at"].to_native() == lookup.get(worker.graph, [claim])[0].verdict_at
+
+
 def test_a_batch_that_gives_way_to_live_work_is_put_back_untried(worker):
     ids = worker.state(*trials(3))
     worker.work(should_yield=lambda: True)
