@@ -280,6 +280,10 @@ class Client(ReadingCalls, ExtractionCalls, RankingCalls, EvaluationCalls):
         """Stop watching. With `remove`, also take everything we wrote off those edges."""
         self._send("DELETE", "/watches", params={"types": list(types), "remove": remove})
 
+    def report(self, types: Sequence[str] = (), *, examples: int = 3, limit: int = 100) -> models.Report:
+        """Return how many edges of each type their own text states, with examples of the errors and Cypher for them."""
+        return models.Report(**self._get("/report", types=list(types), examples=examples, limit=limit))
+
     def events(self, after: int | None = None) -> Iterator[models.Event]:
         """Yield verdict changes after event number `after`, or from now on. It reconnects by itself."""
         import httpx

@@ -145,7 +145,7 @@ def _with_other_formats(graph: Runner, documents: Sequence[Document]) -> tuple[l
 
 
 def _node(document: Document) -> Row:
-    shown = ("key", "id", "origin", "text", "title", "url", "file", "names", "study", "content_hash")
+    shown = ("key", "id", "origin", "text", "title", "url", "file", "names", "study", "content_hash", "written")
     record = _DOCUMENT.dump_json(document, exclude={"text"}, exclude_defaults=True).decode()
     return {name: getattr(document, name) for name in shown} | document.facts.stated() | {"record": record}
 

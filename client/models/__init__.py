@@ -107,6 +107,7 @@ from edgeproof.client.models.readings import (
     ReadRequest,
     StudyResult,
 )
+from edgeproof.client.models.reports import EdgeCounts, EdgeError, EdgeExample, Report, TypeReport
 from edgeproof.client.models.watches import Preview, Watch, WatchOptions
 
 __all__ = [
@@ -137,6 +138,9 @@ __all__ = [
     "Domain",
     "Downgrade",
     "Dropped",
+    "EdgeCounts",
+    "EdgeError",
+    "EdgeExample",
     "Effect",
     "EffectConclusion",
     "ErrorCluster",
@@ -192,6 +196,7 @@ __all__ = [
     "Reading",
     "Reference",
     "Rejection",
+    "Report",
     "Result",
     "Review",
     "Role",
@@ -211,6 +216,7 @@ __all__ = [
     "Subgroup",
     "Table",
     "Triple",
+    "TypeReport",
     "Usage",
     "Watch",
     "WatchOptions",

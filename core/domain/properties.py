@@ -11,7 +11,8 @@ VALID_AT, INVALID_AT = "valid_at", "invalid_at"
 """Graphiti's bounds on a fact. They say when it holds, and are not looked for in the text."""
 _BOOKKEEPING = frozenset(
     "created updated modified ingested imported extracted loaded added inserted indexed crawled retrieved accessed "
-    "processed expired reference publication source seen checked verdict evidence effect edgeproof".split()
+    "processed expired reference publication source seen checked verdict evidence effect edgeproof "
+    "id index idx offset char token line page node chunk confidence score weight probability".split()
 )
 _WORDS: dict[PropertyKind, str] = {
     "end": "until end ended till",
@@ -38,3 +39,8 @@ def stated_properties(properties: Mapping[str, object]) -> tuple[tuple[str, str]
     """Return the properties of an edge that belong among its claim's qualifiers, as text and sorted by name."""
     texts = ((name, str(value)) for name, value in sorted(properties.items()) if value is not None)
     return tuple(one for one in texts if one[0] in (VALID_AT, INVALID_AT) or property_kind(*one))
+
+
+def is_iso_date(value: str) -> bool:
+    """Return whether a value starts with a year, a month or a day in ISO 8601, so that it sorts by time."""
+    return bool(re.match(r"[12]\d{3}(?:$|-[01]\d(?!\d))", value))

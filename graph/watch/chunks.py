@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
+from edgeproof.core.domain.identity import digest
+from edgeproof.core.domain.properties import is_iso_date
+from edgeproof.core.domain.sentence import entity_name
 from edgeproof.graph import documents
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database, Runner, statement
@@ -18,7 +22,15 @@ LINKED_AT_MOST = 10
 """The chunks read for one edge because they are linked to both its ends. A judge reads fewer passages than this."""
 UNLINKED_AT_MOST = 3
 """The chunks linked to neither end that are read beside those. More could crowd the linked ones out."""
+LATEST_AT_MOST = 3
+"""The newest chunks that name both ends, which are read whatever they are linked to, since one may end the fact."""
+DATES = ("valid_at", "date", "published_at", "published")
+"""The properties that say when a chunk was written. `created_at` says only when it was loaded."""
+_UNNAMED = "document.txt"
+"""What neo4j-graphrag calls every text that it is given without a file."""
 _LONGEST_KEY = 200
+_MOST_LINKS = 200
+"""The nodes linked to a chunk among which edges are looked for. Every pair of them costs a look-up."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class Chunk:
     text: str
     source: str | None
     """What it was cut from, if the graph says."""
+    written: str | None
+    """Its date in ISO 8601, if the graph says."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,16 @@ class Copy:
     key: str
     content_hash: str
     study: str
+    written: str | None
+
+
+def _source(row: Row) -> str | None:
+    """Return a name for what a chunk was cut from. Texts that share only a default name are different sources."""
+    if row["whole"] is None:
+        return row["source"] or None
+    if row["path"] and row["path"] != _UNNAMED:
+        return str(row["path"])
+    return f"text {digest(row['text'])}" if row["parts"] == 1 else f"node {row['whole']}"
 
 
 class Chunks:
@@ -59,13 +83,14 @@ class Chunks:
     def _stream(self, name: str, **parameters: Any) -> Iterator[Row]:
         name = f"watch/chunks/{name}"
         text = statement(name).replace("LABEL", self._quoted)
-        return self._database.stream(text, parameters | {"property": self._property}, name)
+        return self._database.stream(text, parameters | {"property": self._property, "dates": DATES}, name)
 
     def _chunks(self, rows: Iterable[Row]) -> Iterator[Chunk]:
         for row in rows:
             if isinstance(row["text"], str) and row["text"].strip():
                 name, key = self.name_of(row["node"]), (row["key"] or "").strip()[:_LONGEST_KEY]
-                yield Chunk(f"{name}/{key}" if key else name, name, row["text"], row["source"] or None)
+                written = next(filter(is_iso_date, filter(None, row["dates"])), None)
+                yield Chunk(f"{name}/{key}" if key else name, name, row["text"], _source(row), written)
 
     def name_of(self, node: int) -> str:
         return f"{self.place}#{node}"
@@ -78,6 +103,16 @@ class Chunks:
     def exist(self) -> bool:
         return bool(list(self._stream("any")))
 
+    def count(self) -> int:
+        """Return the number of nodes with the label, which Neo4j keeps."""
+        (row,) = self._stream("count")
+        return int(row["chunks"])
+
+    def nodes(self) -> set[int]:
+        """Return the numbers of all nodes with the label."""
+        (row,) = self._stream("nodes")
+        return set(row["nodes"])
+
     def every(self) -> Iterator[Chunk]:
         """Yield every chunk. A node whose property is missing, blank or not text is passed over."""
         return self._chunks(self._stream("all"))
@@ -88,6 +123,19 @@ class Chunks:
     def on_both_ends(self, edges: Sequence[int]) -> list[int]:
         """Return the numbers of the chunks that are linked to both ends of one of these edges."""
         return [row["node"] for row in self._stream("on_both_ends", edges=list(edges), limit=LINKED_AT_MOST)]
+
+    def between(self, nodes: Sequence[int], types: Sequence[str]) -> dict[str, list[int]]:
+        """Return, by type, the edges whose ends are both linked to one of these chunks."""
+        rows = self._stream("between", nodes=list(nodes), types=list(types), limit=_MOST_LINKS)
+        return {row["type"]: row["edges"] for row in rows}
+
+    def latest_naming(self, graph: Runner, claim: Claim) -> dict[str, int]:
+        """Return the newest chunks that name both ends of a claim: each one's number, by the key of its copy."""
+        (keys,) = documents.naming(graph, [[[entity_name(claim.subject)], [entity_name(claim.object)]]])
+        if not keys:
+            return {}
+        rows = graph.read("watch/chunks/latest", keys=list(keys), start=f"{self.place}#", limit=LATEST_AT_MOST)
+        return {row["key"]: node for row in rows if (node := self.node_of(row["id"])) is not None}
 
     def ties(self, edge: int, nodes: Sequence[int], names: Sequence[str]) -> tuple[set[int], set[int]]:
         """Return those of the chunks that are linked to an end of the edge, and those linked to an end's namesake."""
@@ -105,8 +153,8 @@ def preferred(
 ) -> list[str] | None:
     """Return the keys of the documents to judge a watched edge on, given those that a search found.
 
-    The chunks linked to both its ends come first. Chunks about a namesake of an end are left out. The result is None
-    unless the claim is stated by an edge whose watch reads the graph's own text.
+    The chunks linked to both its ends come first, and then the newest that name both. Chunks about a namesake of an
+    end are left out. The result is None unless the claim is stated by an edge whose watch reads the graph's own text.
     """
     link = next((one for one in stated if one.edge is not None), None)
     watch = registry.active(graph).get(link.edge_type or "") if link else None
@@ -115,10 +163,12 @@ def preferred(
     chunks = Chunks(watched, watch.documents)
     names = [chunks.name_of(node) for node in chunks.on_both_ends([link.edge])]
     first = [one.key for source in documents.resolve(graph, names).values() for one in source.documents]
-    nodes = {one.key: node for one in found if (node := chunks.node_of(one.id)) is not None}
+    latest = chunks.latest_naming(graph, link.claim)
+    nodes = latest | {one.key: node for one in found if (node := chunks.node_of(one.id)) is not None}
     linked, namesakes = chunks.ties(link.edge, list(nodes.values()), watch.names)
-    unlinked = [key for key, node in nodes.items() if node not in linked | namesakes]
+    unlinked = [key for key, node in nodes.items() if node not in linked | namesakes and key not in latest]
     dropped = {key for key, node in nodes.items() if node in namesakes} | set(
         unlinked[UNLINKED_AT_MOST:] if first else ()
     )
-    return list(dict.fromkeys([*first, *(one.key for one in found if one.key not in dropped)]))
+    others = (*latest, *(one.key for one in found))
+    return list(dict.fromkeys([*first, *(key for key in others if key not in dropped)]))

@@ -32,6 +32,8 @@ class Watch:
     """Where the graph keeps its own text, as `Label.property`."""
     facts: tuple[str, ...] = FIRST_FACTS
     """The study facts that it reads. They are fixed when it is made, so that an upgrade changes no edge's input."""
+    reads_properties: bool = False
+    """Whether an edge's own dates and amounts are part of its claim, and so of its id. Also fixed when it is made."""
 
 
 def save(graph: Runner, watch: Watch) -> None:
@@ -110,6 +112,11 @@ def active(graph: Runner) -> dict[str, Watch]:
 def attestations_of(graph: Runner, type_: str, edges: Iterable[int]) -> set[str]:
     """Return the ids of the attestations that these edges have made."""
     return {row["id"] for row in graph.read("watch/registry/previous", type=type_, edges=list(edges))}
+
+
+def claims_of(graph: Runner, type_: str, edges: Iterable[int]) -> set[str]:
+    """Return the ids of the claims that these edges state."""
+    return {row["claim_id"] for row in graph.read("watch/registry/previous", type=type_, edges=list(edges))}
 
 
 def count_links(graph: Runner, type_: str) -> int:

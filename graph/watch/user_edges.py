@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from edgeproof.core.domain.errors import InputError
+from edgeproof.core.domain.properties import INVALID_AT, VALID_AT
 from edgeproof.core.domain.sentence import is_generic
 from edgeproof.graph import time_limits
 from edgeproof.graph._rows import Row
@@ -21,6 +22,9 @@ OUR_TYPES = "EDGEPROOF_"
 """Relationships whose type starts with this join our own records, and state no claim."""
 SCATTERED_IDS = 2**50
 """An id above this is no serial number. Neo4j's block format has been seen to give ids of 2^60 and more."""
+_BOUNDS = ((VALID_AT, True), (INVALID_AT, False))
+"""Each bound on a fact, and whether it is ahead when it rules the fact out. Only then is it read, so an edge's input
+changes when its time comes."""
 _SAMPLE = 100
 _ALWAYS = tuple(name for name in EDGE_PROPERTIES if name not in OPTIONAL_EDGE_PROPERTIES)
 
@@ -119,13 +123,13 @@ def changes(edge: Edge, mark: Mark | None, without_effects: bool) -> Row:
     )
 
 
-def _can_be_quoted(name: str) -> bool:
+def can_be_quoted(name: str) -> bool:
     return bool(name) and not re.search(r"\\u|\x00", name, re.IGNORECASE)
 
 
 def quoted(name: str) -> str:
     """Return a type or property name quoted for Cypher. No other code puts a user's text into a statement."""
-    if not _can_be_quoted(name):
+    if not can_be_quoted(name):
         raise InputError(f"{name!r} cannot be used as a relationship type or property name.")
     return "`" + name.replace("`", "``") + "`"
 
@@ -142,6 +146,7 @@ class WatchedType:
             "type": watch.type,
             "names": list(watch.names),
             "fields": list(dict.fromkeys(fields)),
+            "bounds": _BOUNDS,
             "read_as": [f"{option} {name}" for option, name in read_as.items()],
             "needed": needed(watch),
             "prefix": watch.prefix,
@@ -251,7 +256,12 @@ def relationship_types(graph: Runner) -> list[str]:
     """Return the relationship types in use, except those that join our own records."""
     types = [row["type"] for row in graph.read("watch/user_edges/types", ours=OUR_TYPES)]
     # A type that no statement can name must not keep all the others from being watched.
-    return list(filter(_can_be_quoted, types))
+    return list(filter(can_be_quoted, types))
+
+
+def property_names(graph: Runner) -> list[str]:
+    """Return every property name that the database has ever held, on nodes or on relationships."""
+    return list(graph.read("watch/user_edges/property_names")[0]["names"])
 
 
 def has_scattered_ids(graph: Runner) -> bool:

@@ -16,11 +16,11 @@ from edgeproof.client import ApiError, Client, models
 from edgeproof.core.domain.errors import EdgeproofError
 from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.sentence import predicate_words
-from edgeproof.services.mcp.results import as_json, listing, summary
+from edgeproof.services.mcp.results import as_json, listing, of_type, summary
 
 WAIT_SECONDS = 120
 """How long a tool waits for verdicts. Claims that take longer come back as pending."""
-LONGEST_SEARCH, EDGES_SHOWN = 500, 5
+EDGES_SHOWN = 5
 _IN_GRAPH = {"claim_id", "sentence", "verdict", "verdict_reason", "source_says", "evidence_grade"}
 _IN_GRAPH |= {"effect_conclusion", "effect_confirmed"}
 INSTRUCTIONS = (
@@ -73,7 +73,7 @@ def _stored_claims(client: Client, checked: models.Result) -> list[models.Claim]
     except ApiError as error:
         if error.status != 404:
             raise
-    near = client.search(f"{checked.subject} {checked.object}"[:LONGEST_SEARCH], limit=100)
+    near = client.search(f"{checked.subject} {checked.object}", limit=100)
     return [one for one in near if _wording(one) == _wording(checked)]
 
 
@@ -153,6 +153,21 @@ class Tools:
             found = client.search(text, verdict=verdict, limit=limit + 1, by="meaning")
         return listing("claims", (summary(claim, 2) for claim in found[:limit]), len(found) > limit)
 
+    def report(
+        self,
+        types: Annotated[list[str] | None, Field(description="Relationship types. By default, all.")] = None,
+        limit: Limit = 10,
+    ) -> str:
+        """Say how many edges of each type their own text states, and list the kinds of error, with an example each.
+
+        Types with the most errors come first. With `types`, each error also has the Cypher that would turn round or
+        remove its edges. That is for the user to read and run.
+        """
+        with self._client() as client:
+            found = client.report(types or (), examples=1, limit=limit)
+        listed = (of_type(one, with_cypher=bool(types)) for one in found.types)
+        return listing("types", listed, bool(found.more), **found.model_dump(exclude={"types", "more"}))
+
     def cypher(self, query: str, parameters: dict[str, Any] | None = None, limit: Limit = 25) -> str:
         """Run read-only Cypher on the graph.
 
@@ -188,7 +203,7 @@ def create_server(connect: Callable[[], Client], write: bool = False) -> MCPServ
     def offer(tool: Callable[..., str], **hints: Any) -> None:
         server.tool(annotations=ToolAnnotations(**hints), structured_output=False)(tool)
 
-    for tool in (tools.check_claims, tools.rank, tools.explain, tools.search, tools.cypher):
+    for tool in (tools.check_claims, tools.rank, tools.explain, tools.search, tools.report, tools.cypher):
         offer(tool, read_only_hint=True)
     if write:
         offer(tools.store_claims, read_only_hint=False, destructive_hint=False, idempotent_hint=True)

@@ -11,6 +11,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import digest, normalise
 from edgeproof.core.domain.limits import LONGEST_END, LONGEST_FIELD
+from edgeproof.core.domain.properties import INVALID_AT, VALID_AT, is_iso_date, property_kind, stated_properties
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.formats.rows.fields import TripleRow
 from edgeproof.graph.claims import lookup, writes
@@ -21,7 +22,7 @@ from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.graph.records.work import Lane
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.registry import FIRST_FACTS, Watch
-from edgeproof.graph.watch.user_edges import Edge, Mark, WatchedType, needed, row_fields
+from edgeproof.graph.watch.user_edges import Edge, Mark, WatchedType, needed, property_names, row_fields
 from edgeproof.services.entities import meeting
 from edgeproof.services.runtime.project import Project
 
@@ -33,9 +34,30 @@ _OPAQUE = re.compile(r"[\d\W]*|\S*\d{2}\S*|[A-Za-z]{1,8}[-_:]?\d+")
 
 
 def edges_of(project: Project, watch: Watch, schema: Schema) -> WatchedType:
-    """Return a watch's edges, set to be read with the properties that their phrases may use."""
+    """Return a watch's edges, to be read with the properties that their phrases use, and their dates and amounts."""
     predicates = [schema.predicate(watch.type), *(schema.predicates.values() if watch.predicate else ())]
-    return WatchedType(project.watched, watch, sorted({name for one in predicates for name in one.qualifiers}))
+    phrased = sorted({name for one in predicates for name in one.qualifiers})
+    present = property_names(project.watched) if watch.reads_properties else ()
+    # A name is tried with a value that passes for a date and for an amount.
+    stated = sorted(name for name in set(present) - _read_otherwise(watch) if property_kind(name, "2000"))
+    return WatchedType(project.watched, watch, [*phrased, *stated])
+
+
+def _read_otherwise(watch: Watch) -> set[str | None]:
+    """Return the properties that have a meaning of their own in this watch."""
+    return {watch.passage, watch.source, watch.timestamp, watch.predicate, watch.claim, *row_fields(watch)}
+
+
+def _own_properties(watch: Watch, edge: Edge, row: TripleRow, of_effect: bool) -> dict[str, str]:
+    """Return an edge's bounds in time, dates and amounts. One that reports a study has none, so that it is pooled."""
+    if row.facts.describes_a_study or (of_effect and not watch.documents):
+        return {}
+    texts = {name: _text(value) for name, value in edge.fields.items()}
+    bounds = {name: text for name in (VALID_AT, INVALID_AT) if is_iso_date(text := texts.pop(name, ""))}
+    # Beside a source of the edge's own, `year` is when that was published.
+    others = _read_otherwise(watch) - ({"year"} if watch.documents or not (row.source or row.passage) else set())
+    kept = {name: text for name, text in texts.items() if watch.reads_properties and name not in others}
+    return dict(stated_properties(kept | bounds))
 
 
 def withdraw(project: Project, attestation_ids: Sequence[str]) -> None:
@@ -106,9 +128,10 @@ def attestation_of(watch: Watch, edge: Edge, schema: Schema) -> AttestationRecor
         predicate=predicate,
         subject_id=f"node {edge.ends[0]}: {subject}",
         object_id=f"node {edge.ends[1]}: {object_}",
-        qualifiers=tuple((name, _text(edge.fields[name])) for name in used),
         sentence=sentence or None,
     )
+    own = _own_properties(watch, edge, row, bool(schema.effect_of(claim)))
+    claim = replace(claim, qualifiers=tuple(({name: _text(edge.fields[name]) for name in used} | own).items()))
     opaque = None
     for name, text in zip(edge.names, (subject, object_), strict=True):
         # Tools that build a graph from text put names in `id`, and "1998" or "Gpt-4" is then a name.
@@ -181,8 +204,9 @@ def copy_claims(project: Project, claim_ids: Sequence[str]) -> None:
     for link in registry.links_of_claims(project.graph, claim_ids):
         by_type[link.edge_type][link.edge] = link.input, link.claim_id
     schema = project.schema()
-    for watch in registry.active(project.graph).values():
-        _write_back(project, edges_of(project, watch, schema), by_type[watch.type])
+    for type_, watch in registry.active(project.graph).items():
+        if type_ in by_type:
+            _write_back(project, edges_of(project, watch, schema), by_type[type_])
 
 
 def copy_verdicts(project: Project, lease: work.Lease) -> None:

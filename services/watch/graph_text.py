@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest, source_key, source_name
@@ -14,9 +15,10 @@ from edgeproof.graph.queue import work
 from edgeproof.graph.records.work import Lane
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunk, Chunks, Copy
-from edgeproof.services.ingest.affected_claims import DOCUMENTS_AT_ONCE, mentioned, resting_on
+from edgeproof.services.ingest.affected_claims import DOCUMENTS_AT_ONCE, resting_on
 from edgeproof.services.runtime.jobs import in_pages
 from edgeproof.services.runtime.project import Project
+from edgeproof.services.watch.reach import reached
 
 LIVE_AT_MOST = 100
 """More claims than this to judge again must not hold up single writes."""
@@ -39,10 +41,15 @@ def keep_in_step(project: Project, place: str) -> float:
 
 def store_linked(project: Project, place: str, edges: Sequence[int]) -> None:
     """Store the new chunks that are linked to both ends of these edges, so that their first verdicts can use them."""
+    store_new(project, place, Chunks(project.watched, place).on_both_ends(edges))
+
+
+def store_new(project: Project, place: str, nodes: Sequence[int]) -> None:
+    """Store those of these chunks that have no copy yet."""
     chunks = Chunks(project.watched, place)
-    nodes = {chunks.name_of(node): node for node in chunks.on_both_ends(edges)}
-    stored = {name for name, source in documents.resolve(project.graph, nodes).items() if source.documents}
-    _store(project, place, chunks.get([node for name, node in nodes.items() if name not in stored]))
+    named = {chunks.name_of(node): node for node in nodes}
+    stored = {name for name, source in documents.resolve(project.graph, named).items() if source.documents}
+    _store(project, place, chunks.get([node for name, node in named.items() if name not in stored]))
 
 
 def drop(project: Project, place: str) -> None:
@@ -51,14 +58,15 @@ def drop(project: Project, place: str) -> None:
 
 
 def _is_current(copy: Copy, chunk: Chunk) -> bool:
-    return copy.content_hash == digest(chunk.text) and (not chunk.source or copy.study == source_name(chunk.source))
+    same_source = not chunk.source or copy.study == source_name(chunk.source)
+    return same_source and (copy.content_hash, copy.written) == (digest(chunk.text), chunk.written)
 
 
 def _document(chunk: Chunk) -> Document:
     """Return a chunk as a document. Chunks that were cut from one source count as one source."""
     aliases = () if chunk.name == chunk.id else (chunk.name,)
-    sections = find_sections(chunk.text)
-    return appraised(Document(chunk.id, chunk.text, sections=sections, aliases=aliases, part_of=chunk.source))
+    copy = Document(chunk.id, chunk.text, aliases=aliases, part_of=chunk.source, written=chunk.written)
+    return appraised(replace(copy, sections=find_sections(chunk.text)))
 
 
 def _store(project: Project, place: str, chunks: Sequence[Chunk]) -> None:
@@ -68,7 +76,7 @@ def _store(project: Project, place: str, chunks: Sequence[Chunk]) -> None:
     _change(
         project,
         lambda transaction: bool(documents.store(transaction, new, None)[1]),
-        lambda: mentioned(project, new) | resting_on(project, ids) if lookup.count(project.graph) else set(),
+        lambda: reached(project, place, new) | resting_on(project, ids) if lookup.count(project.graph) else set(),
     )
 
 

@@ -12,6 +12,7 @@ from edgeproof.graph.watch.registry import ALL_TYPES, Watch, WatchRecord
 from edgeproof.graph.watch.user_edges import Edge, WatchedType
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
+from edgeproof.services.watch.arrivals import Arrivals
 from edgeproof.services.watch.edge_claims import BATCH, edges_of, own_names, take_up, withdraw
 from edgeproof.services.watch.probe import IdProbe
 from edgeproof.services.watch.registration import states_claims, survey
@@ -29,9 +30,10 @@ Version = tuple[frozenset[str], ...]
 
 
 class Watcher:
-    """Finds changed edges. `tick` finds new ones quickly at any size of graph, and `sweep` finds all other changes.
+    """Finds changed edges. `tick` finds new ones quickly at any size of graph, `follow_chunks` finds new text, and
+    `sweep` finds all other changes.
 
-    Neither reads an edge while nothing has been written to the databases.
+    None reads an edge while nothing has been written to the databases.
     """
 
     def __init__(self, project: Project) -> None:
@@ -46,6 +48,7 @@ class Watcher:
         self._started: dict[str, float | None] = {}
         self._next_sweep: dict[Watch, float] = {}
         self._next_text: dict[str, float] = {}
+        self._arrivals: dict[str, Arrivals] = {}
         self._next_asked: dict[str, float] = {}
         """When to look again at each type that `--all` passed over, since that can take a scan."""
         self._seconds: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
@@ -142,6 +145,14 @@ class Watcher:
                 edges.watch, [edge for edge, _ in changed], "live" if len(changed) <= LIVE_AT_MOST else "bulk"
             )
             self._since[type_] = changed[-1][1]
+
+    def follow_chunks(self) -> None:
+        """Store the chunks that were created since the last call, and have the edges that they reach judged again."""
+        version, places = self._version, {one.watch.documents for one in self._active if one.watch.documents}
+        self._arrivals = {place: self._arrivals.get(place) or Arrivals(self._project, place) for place in places}
+        for place, arrivals in self._arrivals.items():
+            if not self._is_handled(("arrivals", place), version) and arrivals.look():
+                self._note_handled(("arrivals", place), version)
 
     def sweep(self) -> None:
         """Sweep each type whose turn has come, unless nothing has been written since its last sweep began."""

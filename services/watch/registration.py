@@ -50,6 +50,7 @@ def asked(project: Project, options: models.WatchOptions) -> list[Watch]:
         claim=options.claim or None,
         documents=None if options.documents is None else Chunks(project.watched, options.documents).place,
         facts=tuple(StudyFacts.__dataclass_fields__),
+        reads_properties=True,
     )
     watches = [replace(pattern, type=type_) for type_ in options.types]
     if ALL_TYPES in options.types:
@@ -62,7 +63,12 @@ def asked(project: Project, options: models.WatchOptions) -> list[Watch]:
             raise InputError(f"{watch.type} is watched with the prefix {prefix!r}. Remove that watch first.")
         if not before and (taken := WatchedType(project.watched, watch).taken_names()):
             raise InputError(clash(watch, taken))
-    return [replace(one, facts=known[one.type].watch.facts) if one.type in known else one for one in watches]
+    return [_as_first_made(one, known[one.type].watch) if one.type in known else one for one in watches]
+
+
+def _as_first_made(watch: Watch, first: Watch) -> Watch:
+    """Return a watch with the options that were fixed when it was made, so that its claims keep their ids."""
+    return replace(watch, facts=first.facts, reads_properties=first.reads_properties)
 
 
 def register(project: Project, options: models.WatchOptions) -> list[models.Watch]:

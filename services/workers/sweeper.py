@@ -90,6 +90,7 @@ def run_sweeper(project: Project) -> None:
     every(BUSY_SECONDS, lookout.look)
     while_set(lookout.has_jobs, BUSY_SECONDS, lookout.advance_jobs)
     while_set(lookout.watching, 0.25, watcher.tick)
+    while_set(lookout.watching, 0.25, watcher.follow_chunks)
     while_set(lookout.watching, 0.5, watcher.sweep)
     while_set(lookout.watching, SETTLE_SECONDS, lookout.settle_base_rates)
     every(TRIM_SECONDS, lambda: values.trim(project.graph, "reply/", settings.llm_cached_replies))

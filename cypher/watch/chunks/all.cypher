@@ -1,7 +1,7 @@
-// `source` is what the chunk was cut from. On Graphiti's episodes, which have a `source_description`, it is only a format.
+// `whole` is what the chunk was cut from. On Graphiti's episodes, which have a `source_description`, `source` is a format.
 MATCH (c:LABEL)
+WITH c, head([(c)-[:FROM_DOCUMENT|PART_OF]->(whole) | whole]) AS whole
 RETURN id(c) AS node, toStringOrNull(coalesce(c.uuid, c.id)) AS key, c[$property] AS text,
-  coalesce(
-    head([(c)-[:FROM_DOCUMENT|PART_OF]->(whole) | coalesce(toStringOrNull(whole.path), 'node ' + id(whole))]),
-    CASE WHEN c.source_description IS NULL THEN toStringOrNull(c.source) END
-  ) AS source
+  id(whole) AS whole, toStringOrNull(whole.path) AS path, COUNT { (whole)<--() } AS parts,
+  CASE WHEN c.source_description IS NULL THEN toStringOrNull(c.source) END AS source,
+  [name IN $dates | toStringOrNull(c[name])] + [name IN $dates | toStringOrNull(whole[name])] AS dates

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 
 from edgeproof.client import models
 from edgeproof.services.api.access import needs
-from edgeproof.services.api.parameters import CurrentProject
-from edgeproof.services.watch import previews, registration, states
+from edgeproof.services.api.parameters import CurrentProject, Limit, Name
+from edgeproof.services.watch import previews, registration, report, states
 
 router = APIRouter(tags=["watches"])
 
@@ -34,3 +34,14 @@ def unwatch(project: CurrentProject, types: Annotated[list[str], Query()], remov
     """Stop watching. With `remove`, also take our properties off the edges."""
     registration.unregister(project, types, remove)
     return states.listed(project)
+
+
+@router.get("/report")
+def report_on_graph(
+    project: CurrentProject,
+    types: Annotated[list[Name], Query(description="Relationship types. By default, all.")] = [],  # noqa: B006
+    examples: Annotated[int, Query(ge=0, le=20, description="For each kind of error in each type.")] = 3,
+    limit: Limit = 100,
+) -> models.Report:
+    """For each relationship type, how many edges their own text states, their errors, and Cypher to mend them."""
+    return report.report(project, types, examples, limit)

@@ -7,6 +7,7 @@ import { jobPage, jobsPage } from "./jobs.js";
 import { claimsPage, cypherPage, overviewPage } from "./lists.js";
 import { empty, field, form, h, refresh } from "./parts.js";
 import { rankingsPage } from "./rankings.js";
+import { reportPage } from "./report.js";
 import { reviewPage } from "./review.js";
 import { uploadPage } from "./upload.js";
 
@@ -15,6 +16,7 @@ const MENU = [
   ["upload", "Upload", uploadPage],
   ["documents", "Documents", documentsPage],
   ["claims", "Claims", claimsPage],
+  ["report", "Report", reportPage],
   ["rankings", "Rankings", rankingsPage],
   ["review", "Review", reviewPage],
   ["audits", "Audits", scoresPage],

@@ -189,6 +189,20 @@ def test_neo4j_graphrags_chunks_of_one_document_are_one_source_and_their_links_a
     assert {"FROM_CHUNK", "NEXT_CHUNK", "FROM_DOCUMENT"}.isdisjoint(one.type for one in graph.client.watches())
 
 
+def test_microsoft_graphrags_descriptions_are_read_against_its_text_units(graph):
+    graph.cypher(
+        "CREATE (c:__Chunk__ {id: 'u1', text: 'Finch Dairy bought Moor Farms in 1998. Its rival is Wren Foods.'})"
+        "-[:PART_OF]->(:__Document__ {id: 'd1', title: 'dairy.txt'}), (k:__Community__ {title: 'Dairies'}), "
+        "(a:__Entity__ {id: 'a1', name: 'FINCH DAIRY'})-[:IN_COMMUNITY]->(k), (c)-[:HAS_ENTITY]->(a) "
+        "FOREACH (firm IN ['Moor Farms', 'Wren Foods'] | CREATE (c)-[:HAS_ENTITY]->(:__Entity__ {name: toUpper(firm)})"
+        "<-[:RELATED {text_unit_ids: ['u1'], description: 'Finch Dairy bought ' + firm + '.'}]-(a))"
+    )
+    offered = suggestions(graph, "RELATED", "HAS_ENTITY", "IN_COMMUNITY", "PART_OF")
+    assert offered == {("Microsoft GraphRAG", documented("Microsoft GraphRAG")), (None, None)}
+    run(graph, "Microsoft GraphRAG")
+    assert approved(verdicts(graph, "()-[r:RELATED]->(o)", "o.name", 2)) == {"MOOR FARMS"}
+
+
 def test_lightrags_description_is_no_evidence_for_itself(graph):
     graph.cypher(
         "CREATE (:base {entity_id: 'Kestrel Labs'})-[:DIRECTED {keywords: 'makes', description: $said, passage: $said}]"

@@ -11,7 +11,10 @@ ROWS = pd.DataFrame(
 @pytest.mark.parametrize("name", ["rows.parquet", "part-0000"])
 def test_a_table_that_pandas_saved_gives_the_rows_of_its_csv(name):
     assert read({name: ROWS.to_parquet()}) == read({"rows.csv": ROWS.convert_dtypes().to_csv(index=False).encode()})
-    assert [(row.subject, row.participants) for row in read({name: ROWS.to_parquet()})[0]] == [("oats", 40), ("rye", None)]
+    assert [(row.subject, row.participants) for row in read({name: ROWS.to_parquet()})[0]] == [
+        ("oats", 40),
+        ("rye", None),
+    ]
 
 
 def test_a_list_names_several_documents():
@@ -25,7 +28,9 @@ def test_a_list_names_several_documents():
         (ROWS.rename(columns={"Head": "from"}).to_parquet(), "--map subject=from"),
         (ROWS.to_parquet()[:-20], "not a Parquet file that can be read"),
         (
-            pd.DataFrame([{"source": "A", "target": "B", "description": "A owns B.", "text_unit_ids": ["t"]}]).to_parquet(),
+            pd.DataFrame(
+                [{"source": "A", "target": "B", "description": "A owns B.", "text_unit_ids": ["t"]}]
+            ).to_parquet(),
             "Microsoft GraphRAG's relationships",
         ),
     ],

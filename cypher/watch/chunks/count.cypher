@@ -1,0 +1,1 @@
+MATCH (c:LABEL) RETURN count(c) AS chunks

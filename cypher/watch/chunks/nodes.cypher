@@ -1,0 +1,1 @@
+MATCH (c:LABEL) RETURN collect(id(c)) AS nodes

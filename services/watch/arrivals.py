@@ -1,0 +1,34 @@
+"""Noticing new chunks between two readings of all the text."""
+
+import time
+
+from edgeproof.graph.watch.chunks import Chunks
+from edgeproof.services.runtime.project import Project
+from edgeproof.services.watch import graph_text
+from edgeproof.services.watch.states import SWEEP_SHARE
+
+
+class Arrivals:
+    """Follows the nodes at one place by their count and their numbers, which cost far less to read than their text."""
+
+    def __init__(self, project: Project, place: str) -> None:
+        self._project, self._chunks = project, Chunks(project.watched, place)
+        self._known = self._chunks.nodes()
+        self._new: set[int] = set()
+        self._next = 0.0
+
+    def look(self) -> bool:
+        """Store the chunks that the last look found, and look for more. Return whether nothing is left to do.
+
+        A chunk waits for one look, since most writers link it to its entities just after they create it.
+        """
+        if len(self._new) <= graph_text.LIVE_AT_MOST:  # More are an import, which the next reading stores.
+            graph_text.store_new(self._project, self._chunks.place, sorted(self._new))
+        self._new = set()
+        if self._chunks.count() == len(self._known):
+            return True
+        if (started := time.monotonic()) >= self._next:
+            nodes = self._chunks.nodes()
+            self._new, self._known = nodes - self._known, nodes
+            self._next = started + (time.monotonic() - started) / SWEEP_SHARE
+        return False
