@@ -1,8 +1,10 @@
 """The text that a watched graph holds in its own nodes, and the documents that are our copies of it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from edgeproof.core.domain.claim import Claim
@@ -14,16 +16,19 @@ from edgeproof.core.domain.sentence import entity_name
 from edgeproof.graph import documents
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database, Runner, statement
+from edgeproof.graph.documents import DocumentName
 from edgeproof.graph.records.attestations import AttestationRecord
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.user_edges import quoted
 
 LINKED_AT_MOST = 10
-"""The chunks read for one edge because they are linked to both its ends. A judge reads fewer passages than this."""
+"""The chunks read for one edge because they are linked to both its ends."""
+LINKED_TO_CHOOSE_FROM = 100
+"""The newest such chunks, from which those are taken source by source, so that one long text crowds out no other."""
 UNLINKED_AT_MOST = 3
 """The chunks linked to neither end that are read beside those. More could crowd the linked ones out."""
-LATEST_AT_MOST = 3
-"""The newest chunks that name both ends, which are read whatever they are linked to, since one may end the fact."""
+LATEST_AT_MOST = 2
+"""The newest chunks that name both ends, which come before those that a search finds, since one may end the fact."""
 DATES = ("valid_at", "date", "published_at", "published")
 """The properties that say when a chunk was written. `created_at` says only when it was loaded."""
 _UNNAMED = "document.txt"
@@ -122,7 +127,7 @@ class Chunks:
 
     def on_both_ends(self, edges: Sequence[int]) -> list[int]:
         """Return the numbers of the chunks that are linked to both ends of one of these edges."""
-        return [row["node"] for row in self._stream("on_both_ends", edges=list(edges), limit=LINKED_AT_MOST)]
+        return [row["node"] for row in self._stream("on_both_ends", edges=list(edges), limit=LINKED_TO_CHOOSE_FROM)]
 
     def between(self, nodes: Sequence[int], types: Sequence[str]) -> dict[str, list[int]]:
         """Return, by type, the edges whose ends are both linked to one of these chunks."""
@@ -148,6 +153,12 @@ class Chunks:
         return {row["id"]: Copy(**row) for row in rows if self.node_of(row["id"]) is not None}
 
 
+def _by_turns(copies: Sequence[DocumentName]) -> list[str]:
+    """Return the keys of at most `LINKED_AT_MOST` copies. Each source's first comes before any source's second."""
+    turns: dict[str, Iterator[int]] = defaultdict(count)
+    return [one.key for one in sorted(copies, key=lambda one: next(turns[one.study]))[:LINKED_AT_MOST]]
+
+
 def preferred(
     graph: Runner, watched: Database, stated: Sequence[AttestationRecord], found: Sequence[Document]
 ) -> list[str] | None:
@@ -162,11 +173,11 @@ def preferred(
         return None
     chunks = Chunks(watched, watch.documents)
     names = [chunks.name_of(node) for node in chunks.on_both_ends([link.edge])]
-    first = [one.key for source in documents.resolve(graph, names).values() for one in source.documents]
+    first = _by_turns([one for source in documents.resolve(graph, names).values() for one in source.documents])
     latest = chunks.latest_naming(graph, link.claim)
     nodes = latest | {one.key: node for one in found if (node := chunks.node_of(one.id)) is not None}
     linked, namesakes = chunks.ties(link.edge, list(nodes.values()), watch.names)
-    unlinked = [key for key, node in nodes.items() if node not in linked | namesakes and key not in latest]
+    unlinked = [key for key, node in nodes.items() if node not in linked | namesakes]
     dropped = {key for key, node in nodes.items() if node in namesakes} | set(
         unlinked[UNLINKED_AT_MOST:] if first else ()
     )

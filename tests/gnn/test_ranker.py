@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.domain.verdict import Attestation, Verdict
+from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, Verdict
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.gnn.explain import explain
 from edgeproof.gnn.features import Amounts, Body
@@ -155,6 +155,18 @@ def test_readers_are_trusted_as_far_as_they_proved_right():
 
     assert read_by("reach", "sparser", "medscan").value > read_by("reach").value > 0
     assert read_by("a new reader").basis == "sources"
+
+
+def test_a_fact_scores_higher_with_more_sources_and_with_surer_ones_but_not_with_more_mentions():
+    def stated(*sources):
+        return score(*(Attestation(name, name, "supports", chance, judge=SENTENCE_JUDGE) for name, chance in sources))
+
+    doubtful, sure, others = ("a", 0.8), ("a", 0.95), [("b", 0.95), ("c", 0.95)]
+    rising = [
+        stated(*one).value for one in ([doubtful], [sure], [sure, ("b", 0.8)], [sure, others[0]], [sure, *others])
+    ]
+    assert rising == sorted(set(rising))
+    assert stated(sure, doubtful, sure) == stated(sure)
 
 
 def test_an_explanation_names_the_faults_and_each_studys_part():

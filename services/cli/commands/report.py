@@ -32,7 +32,7 @@ def report(
         for one in found.types:
             _print_errors(one)
     else:
-        show(found.types, how, COLUMNS, list(models.TypeReport.model_fields))
+        show(found.types, how, COLUMNS, list(dict.fromkeys(("type", *models.TypeReport.model_fields))))
     _say_totals(found, cypher)
 
 

@@ -65,6 +65,15 @@ def test_the_chunk_that_states_an_edge_and_the_last_that_names_its_ends_are_read
     assert read_for(project, *claims(project))[0].written == "2018-02-03T04:05:00Z"
 
 
+def test_a_long_source_crowds_out_no_other(worker, theirs):
+    ends = ("Ilse Varga", "Tern Group")
+    edges(theirs, (ends[0], "FOUNDED", ends[1]))
+    for number, source in enumerate([*"abcd", *["book"] * 15]):
+        chunk(theirs, f"She founded it, says page {number}.", *ends, source=source)
+    watch(worker.project, "FOUNDED", documents="Chunk.text")
+    assert {one.study for one in read_for(worker.project, *claims(worker.project))[:5]} == {*"abcd", "book"}
+
+
 def test_an_edges_dates_and_amounts_are_in_its_claim_and_its_bookkeeping_is_not(worker, theirs):
     project = worker.project
     edges(theirs, ("Tern Group", "ACQUIRED", "Alder Mill"))

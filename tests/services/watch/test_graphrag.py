@@ -189,6 +189,33 @@ def test_neo4j_graphrags_chunks_of_one_document_are_one_source_and_their_links_a
     assert {"FROM_CHUNK", "NEXT_CHUNK", "FROM_DOCUMENT"}.isdisjoint(one.type for one in graph.client.watches())
 
 
+def test_edges_that_more_texts_state_sort_first_and_a_new_text_is_noticed(graph):
+    def given_inline(founder, *openings):
+        graph.cypher(
+            "MERGE (s:__Entity__ {name: $founder}) MERGE (o:__Entity__ {name: 'Alder Mill'}) MERGE (s)-[:FOUNDED]->(o) "
+            "CREATE (d:Document {path: 'document.txt'}) FOREACH (opening IN $openings | CREATE (d)<-[:FROM_DOCUMENT]-"
+            "(c:Chunk {text: opening + ', ' + $founder + ' founded Alder Mill.'}), (s)-[:FROM_CHUNK]->(c)<-[:FROM_CHUNK]-(o))",
+            founder=founder,
+            openings=list(openings),
+        )
+
+    def ranked():
+        return [
+            (row["subject"], row["sources"])
+            for row in graph.client.query(SUPPORTED).rows
+            if row["object"] == "Alder Mill"
+        ]
+
+    given_inline("Edda Roux", "In the spring", "Long ago", "With a loan")
+    for opening in ("In May", "By the river"):
+        given_inline("Karl Imhof", opening)
+    run(graph, "neo4j-graphrag")
+    eventually(lambda: ranked() == [("Karl Imhof", 2), ("Edda Roux", 1)])
+    for opening in ("At thirty", "After the war"):
+        given_inline("Edda Roux", opening)
+    eventually(lambda: ranked() == [("Edda Roux", 3), ("Karl Imhof", 2)])
+
+
 def test_microsoft_graphrags_descriptions_are_read_against_its_text_units(graph):
     graph.cypher(
         "CREATE (c:__Chunk__ {id: 'u1', text: 'Finch Dairy bought Moor Farms in 1998. Its rival is Wren Foods.'})"

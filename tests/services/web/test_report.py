@@ -1,4 +1,4 @@
-import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -33,10 +33,11 @@ def test_the_command_the_page_and_an_agent_give_one_report_and_change_nothing(gr
     assert example["quote"] in graph.run("report", "inhibits").stdout
     assert error["cypher"] in graph.run("report", "--cypher").stdout
     assert "case-sensitive" in graph.run("report", "inHibits", status=1).stderr
-    assert json.dumps(error["cypher"]) in json.dumps(call(graph, "report", types=["inhibits"]))
-    (checked,) = call(
-        graph, "check_claims", claims=[{"subject": "Nerolinib", "predicate": "INHIBITS", "object": "QRK7"}]
-    )["claims"]
+    claim = {"subject": "Nerolinib", "predicate": "INHIBITS", "object": "QRK7"}
+    with ThreadPoolExecutor() as agent:  # The browser has this thread's event loop.
+        told = agent.submit(call, graph, "report", types=["inhibits"]).result()
+        (checked,) = agent.submit(call, graph, "check_claims", claims=[claim]).result()["claims"]
+    assert (told["stated"], told["types"][0]["errors"][0]["cypher"]) == (1, error["cypher"])
     assert (checked["in_graph"]["verdict"], checked["in_graph"]["source_says"]) == ("supported", "states")
 
     visit(page, "Report")
