@@ -52,7 +52,10 @@ def summary(model: BaseModel, most_quotes: int) -> dict[str, Any]:
 
 def of_type(report: models.TypeReport, with_cypher: bool) -> dict[str, Any]:
     """Return the report on one relationship type. Its Cypher is long, so it can be left out."""
-    left_out = {"examples": {"__all__": {"verdict_reason"}}, **({} if with_cypher else {"cypher": True})}
+    left_out: dict[str, Any] = {
+        "examples": {"__all__": {"verdict_reason"}},
+        **({} if with_cypher else {"cypher": True}),
+    }
     return dict(_short(report.model_dump(mode="json", exclude={"errors": {"__all__": left_out}})))
 
 

@@ -134,7 +134,7 @@ def _error(says: Says, found: Sequence[Tally], record: WatchRecord | None) -> mo
 
 
 def _examples(project: Project, ids: Iterable[str]) -> dict[str, models.EdgeExample]:
-    found = {}
+    found: dict[str, models.EdgeExample] = {}
     for page in in_pages(ids):
         records = lookup.get(project.graph, page)
         current = verdicts.current(project.graph, records)
