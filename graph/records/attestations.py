@@ -105,7 +105,7 @@ def attestation_row(attestation: AttestationRecord) -> Row:
 
 def _stated(row: TripleRow, claim: Claim, where: Row, line: int | None = None) -> AttestationRecord:
     """Return a row's attestation. Its id is a digest of its content, so the names below must never change."""
-    facts = _NO_FACTS if _FACTS.isdisjoint(row.model_fields_set) else row.facts
+    facts = row.facts if (stated := row.facts.stated()) else _NO_FACTS
     content = present(
         {
             "row_id": row.id,
@@ -116,7 +116,7 @@ def _stated(row: TripleRow, claim: Claim, where: Row, line: int | None = None) -
             "includes": row.includes,
             "documents": sorted(set(row.documents)) if row.documents else None,
             "attributes": json.dumps(row.model_extra, ensure_ascii=False, sort_keys=True) if row.model_extra else None,
-            **({} if facts is _NO_FACTS else facts.stated()),
+            **stated,
             **where,
         }
     )

@@ -63,3 +63,11 @@ def test_another_table_of_the_same_name_is_kept_unless_that_is_overruled(stack, 
 def test_a_trial_whose_name_was_pasted_with_another_space_counts_once(stack, load):
     load("dittany", ("sciatica", "Ito 2015", 15), ("sciatica", "Ito\u00a02015", 15))
     assert shown(stack, "dittany") == {"sciatica": (0.5, 200)}
+
+
+def test_a_table_with_only_another_tools_columns_keeps_its_numbers(stack, tmp_path):
+    (file := tmp_path / "meta.csv").write_text("studlab,event.e,n.e,event.c,n.c\nIto 2015,15,100,30,100\n")
+    mapping = {"subject": '"yarrow"', "predicate": '"decreases"', "object": '"sciatica"'}
+    stack.client.wait(stack.client.ingest(file, mapping=mapping))
+    assert shown(stack, "yarrow") == {"sciatica": (0.5, 200)}
+    assert "yarrow" in [row["subject"] for row in stack.rows("query", "--name", "effects")]
