@@ -62,6 +62,7 @@ def test_studies_whose_numbers_cannot_be_used_are_named():
         (PooledEffect("MD", 0.0123), "MD 0.012"),
         (PooledEffect("MD", 12, 3), "MD 12"),
         (PooledEffect("MD", 0), "MD 0.0"),
+        (PooledEffect("MD", 2e-7, 1.9e-7, 2.1e-7), "MD 0.00000020 (0.00000019 to 0.00000021)"),
     ],
 )
 def test_an_effect_is_written_to_two_figures_of_its_width(effect, written):
@@ -101,6 +102,7 @@ def test_a_study_is_named_by_its_author_and_year(source, facts, name):
     ("effect", "written"),
     [
         (PooledEffect("MD", 0), "MD 0.0"),
+        (PooledEffect("MD", 2e-7, 1.9e-7, 2.1e-7), "MD 0.00000020 (0.00000019 to 0.00000021)"),
         (PooledEffect("MD", 2e-10, 1e-10, 3e-10), "MD 0.0000000002 (0.0000000001 to 0.0000000003)"),
         (PooledEffect("RR", 1.2, 1.0000001, 1.44), "RR 1.2000 (1.0000 to 1.4400)"),
     ],
