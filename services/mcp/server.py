@@ -22,7 +22,7 @@ WAIT_SECONDS = 120
 """How long a tool waits for verdicts. Claims that take longer come back as pending."""
 EDGES_SHOWN = 5
 _IN_GRAPH = {"claim_id", "sentence", "verdict", "verdict_reason", "source_says", "evidence_grade"}
-_IN_GRAPH |= {"effect_conclusion", "effect_confirmed"}
+_IN_GRAPH |= {"properties", "effect_conclusion", "effect_confirmed"}
 INSTRUCTIONS = (
     "Edgeproof says which claims of a knowledge graph to believe. `verdict` is which way the evidence points: "
     "supported, refuted, conflicting or unverified. Unverified means that nothing settles the claim, not that it is "
@@ -82,7 +82,7 @@ def _stored_verdict(client: Client, checked: models.Result) -> dict[str, Any] | 
 
     Several edges may have its words, as those of two namesakes do. They are then listed, and none speaks for all.
     """
-    found = [one.model_dump(include=_IN_GRAPH, exclude_none=True) for one in _stored_claims(client, checked)]
+    found = [one.model_dump(include=_IN_GRAPH, exclude_defaults=True) for one in _stored_claims(client, checked)]
     return {"edges": found[:EDGES_SHOWN], "count": len(found)} if len(found) > 1 else next(iter(found), None)
 
 

@@ -38,6 +38,7 @@ def claim(record: ClaimRecord) -> models.Claim:
         verdict_at=record.verdict_at,
         error=record.error,
         gate=record.gate,
+        properties=dict(record.claim.qualifiers),
     )
     if assessment := record.assessment:
         shown.verdict = assessment.verdict

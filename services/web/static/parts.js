@@ -76,11 +76,12 @@ export const button = (label, onclick, kind = "") => h(`button.${kind}`, { type:
 export const meter = (share, tone = "") => h(`span.meter.${tone}`, h("i", { style: { width: percent(share) } }));
 export const verdict = (claim) => [badge(claim.verdict), claim.verdict_state !== "done" && [" ", badge(claim.verdict_state)]];
 
-export function said({ subject, predicate, object, negated, comparator }) {
+export function said({ subject, predicate, object, negated, comparator, properties }) {
   const relation = h("span.predicate", `${negated ? "not " : ""}${words(predicate)}`);
-  return [subject, " ", relation, " ", object, comparator && h("span.predicate", ` against ${comparator}`)];
+  return [subject, " ", relation, " ", object, comparator && h("span.predicate", ` against ${comparator}`), pairs(properties).map((one) => h("span.predicate", `, ${one}`))];
 }
 
+export const pairs = (found) => Object.entries(found ?? {}).map(([name, value]) => `${name}: ${value}`);
 export const claimLink = (claim) => h("a.triple", { href: address(`/claim/${claim.claim_id}`) }, said(claim));
 
 export function grade(claim) {

@@ -1,13 +1,12 @@
 // The report on a whole graph: how many edges their own text states, and what is wrong with the rest.
 
 import { get } from "./api.js";
-import { address, badge, button, card, claimLink, count, empty, h, header, link, notice, percent, several, table, words } from "./parts.js";
+import { address, badge, button, card, claimLink, count, empty, h, header, link, notice, pairs, percent, several, table, words } from "./parts.js";
 
 const PARTS = { stated: ["stated by their own text", "supported"], not_stated: ["not stated by it", "refuted"], without_text: ["with no text of their own", "unverified"], pending: ["not judged yet", "running"] };
 const REPAIRS = { turn_round: "turn round", remove: "remove" };
 const OPEN_AT_FIRST = 5;
 const title = (one) => [one.type, !one.watched && h("span.predicate", " loaded")];
-const pairs = (found) => Object.entries(found).map(([name, value]) => `${name}: ${value}`);
 
 function shares(one) {
   const part = ([name, [label, tone]]) => one[name] > 0 && h(`i.${tone}`, { title: `${count(one[name])} ${label}`, style: { flex: one[name] } });
@@ -16,8 +15,8 @@ function shares(one) {
 
 function example(edge) {
   const given = [edge.right_value, ...pairs(edge.wrong_properties)].filter(Boolean);
-  const name = edge.sentence ? h("a.triple", { href: address(`/claim/${edge.claim_id}`) }, edge.sentence) : claimLink(edge);
-  return h("div.example", h("div", name, " ", h("small", pairs(edge.properties).join(", ")), " ", badge(edge.verdict)),
+  const name = edge.sentence ? h("a.triple", { href: address(`/claim/${edge.claim_id}`) }, edge.sentence, pairs(edge.properties).map((one) => h("span.predicate", ` ${one}`))) : claimLink(edge);
+  return h("div.example", h("div", name, " ", badge(edge.verdict)),
     edge.quote ? h("blockquote", edge.quote, " ", h("small", edge.source)) : h("p.soft", edge.verdict_reason),
     given.length > 0 && h("p", "The text gives ", h("b", given.join(", ")), "."));
 }

@@ -15,7 +15,7 @@ EDGES = [
 
 @pytest.fixture
 def graph(stack):
-    create = "CREATE (:Assayed {name: e[0]})-[:inhibits {passage: e[2]}]->(:Assayed {name: e[1]})"
+    create = "CREATE (:Assayed {name: e[0]})-[:inhibits {passage: e[2], since: 2019}]->(:Assayed {name: e[1]})"
     stack.cypher(f"UNWIND $edges AS e {create}", edges=[list(one) for one in EDGES])
     stack.run("watch", "inhibits")
     eventually(lambda: len(stack.cypher("MATCH (:Assayed)-[r {verdict_state: 'done'}]->() RETURN r.verdict")) == 2)
@@ -48,5 +48,5 @@ def test_the_command_the_page_and_an_agent_give_one_report_and_change_nothing(gr
     expect(page.locator("pre")).to_have_text(error["cypher"])
     assert page.locator("main img, main .example a b").count() == 0
     page.get_by_role("link", name=EDGES[1][0]).click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text(EDGES[1][0])
+    expect(page.get_by_role("heading", level=1)).to_contain_text(f"{EDGES[1][0]} inhibits QRK7, since: 2019")
     assert graph.cypher("MATCH (:Assayed)-[r]->() RETURN count(r) AS edges") == [{"edges": 2}]
