@@ -61,6 +61,8 @@ def undo(decision_id: str) -> None:
 def _describe(claim: models.Claim) -> None:
     """Print a claim and its passages. The verdict is left out, so that it does not lead the reviewer."""
     say(printable(f"{claim.subject} | {'not ' * claim.negated}{claim.predicate} | {claim.object}"))
+    for name, value in claim.properties.items():
+        say(printable(f"  with {name} {value}"))
     for source, passage in list(zip(claim.evidence_sources, claim.evidence_passages, strict=True))[:3]:
         say(printable(f"  {source}: {passage}"))
 
