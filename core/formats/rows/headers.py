@@ -7,13 +7,15 @@ from itertools import chain, repeat
 
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.formats.rows import analyses, pairs
-from edgeproof.core.formats.rows.records import ENDS, Columns, Record, column_key
-from edgeproof.core.formats.rows.results import names_results
+from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, column_key
+from edgeproof.core.formats.rows.results import names_results, why_no_result
 
 OPENING = 50
 """The rows in which a header is looked for."""
 _MOST_SHOWN = 40
 _ANY = "COLUMN"
+_MARKDOWN = re.compile(r"(```|~~~)[`~]* ?\w*|:?--[-:| ]*-:?")
+"""The fence round a table that was copied from a chat or a README, and the rule under its header."""
 _EXAMPLES = {"subject": '"INTERVENTION"', "predicate": '"decreases"', "object": '"OUTCOME"'}
 _ROLES = {
     "subject": r"subject|head|source|src|start|from|x|a|n|node_?1|entity_?1|intervention|treatment|exposure",
@@ -57,12 +59,18 @@ def find_header(
     return None
 
 
-def as_record(name: str, line: int, keys: list[str], cells: list[str], columns: Columns) -> Iterator[Record]:
-    """Yield a row's cells under their columns, or nothing for a blank row or a repeat of the header."""
-    if any(map(str.strip, cells)) and columns.keys(cells) != keys:
+def as_record(
+    name: str, line: int, keys: list[str], cells: list[str], columns: Columns
+) -> Iterator[Record | Rejection]:
+    """Yield a row's cells under their columns, or nothing for a blank row, Markdown's lines or a repeated header."""
+    if any(map(str.strip, cells)) and columns.keys(cells) != keys and not _MARKDOWN.fullmatch("".join(cells).strip()):
         named = (key or f"column_{number}" for number, key in enumerate(chain(keys, repeat("")), 1))
         fields = {key: cell for key, cell in zip(named, cells, strict=False) if cell.strip()}
-        yield Record(name, line, fields | dict(columns.fixed))
+        # Any line would pass for a claim once the user's values are added. RevMan's own headings are read later.
+        if columns.fixed and names_results(keys) and not analyses.names_given(keys) and (why := why_no_result(fields)):
+            yield Rejection(name, line, why, ",".join(cells))
+        else:
+            yield Record(name, line, fields | dict(columns.fixed))
 
 
 def no_header(opening: Sequence[Sequence[str]], name: str, needed: Sequence[str], columns: Columns) -> InputError:

@@ -116,6 +116,21 @@ def names_results(columns: Iterable[str]) -> bool:
     return any(layout <= found for layout in _LAYOUTS)
 
 
+def why_no_result(cells: Mapping[str, str]) -> str | None:
+    """Return why a line of a table of results is no study's row, if it is not. `cells` are those that are filled."""
+    given = {_ours(column) or column: cell for column, cell in cells.items() if not is_unreported(cell)}
+    figures = [cell for name, cell in given.items() if name in (*_FIGURES, "p_value", "participants")]
+    if any(re.search(r"\d", cell) and not re.search(r"(?i)[a-df-z]", cell) for cell in figures):
+        return None
+    if figures:
+        return f"it has {figures[0].strip()!r} where a number belongs, and no numbers, as a row of units has"
+    naming = ("source", "passage", "subject", "object", *(("label", "author") if names_results(cells) else ()))
+    names = [cell for name, cell in given.items() if name in naming]
+    if len(cells) == 1 or all(re.fullmatch(r"(?i)\W*units?\W*", name) for name in names):
+        return "it has no result, and may be a heading, a note or a row of units"
+    return None
+
+
 def study_label(fields: Mapping[str, Any]) -> str | None:
     """Return what a table of results calls this row's study, with its author and year where they stand apart."""
     if not names_results(fields):

@@ -126,3 +126,25 @@ def test_such_names_are_mere_attributes_in_a_row_that_is_no_study():
     given = {"n": "many", "mean": "yes", "se": "Sweden", "p_value": "small", "study": "x", "ci": "none"}
     row = TripleRow(subject="a", predicate="p", object="b", **given)
     assert (row.facts.stated(), row.source, row.model_extra) == ({}, None, given)
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("```", None),
+        ("~~~", None),
+        (":--,---,--:,---,---,---,---,---", None),
+        (",,mg/dL,mg/dL,n,mg/dL,mg/dL,n", "'mg/dL' where a number belongs"),
+        (",,kg/m2,,,,,", "'kg/m2' where a number belongs"),
+        ("(units),weeks,,,,,,", "a row of units"),
+        (",weeks,,,,,,", "a row of units"),
+        ("Trials in children,,,,,,,", "a heading"),
+    ],
+)
+def test_a_line_that_is_no_result_does_not_become_a_claim_by_the_values_given_for_every_row(line, reason):
+    header = "study,duration,m1i,sd1i,n1i,m2i,sd2i,n2i"
+    first, *others, last = read(
+        f"```csv\n{header}\nAsh 2001,,1,2,30,2,2,30\n{line}\nElm 2003,,NR,NR,NR,NR,NR,NR\n```\n"
+    )
+    assert (first.source, first.facts.size, last.source) == ("Ash 2001", 60, "Elm 2003")
+    assert [reason in one for one in others] == ([True] if reason else [])
