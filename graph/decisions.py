@@ -82,6 +82,11 @@ def move(graph: Runner, kind: Kind, targets: Mapping[str, str]) -> None:
     graph.write("decisions/move", moves=[{"old": f"{kind}/{a}", "new": f"{kind}/{b}"} for a, b in targets.items()])
 
 
+def share(graph: Runner, kind: Kind, pairs: Iterable[tuple[str, str]]) -> None:
+    """Copy the decisions on each pair's first target to its second. Undoing a decision undoes its copies."""
+    graph.write("decisions/share", pairs=[{"old": f"{kind}/{a}", "new": f"{kind}/{b}"} for a, b in pairs])
+
+
 def undo(graph: Runner, decision_id: str, who: str) -> DecisionRecord:
     """Mark a decision as undone, and return it. It stays on record."""
     if not (rows := graph.write("decisions/undo", id=decision_id, who=who)):

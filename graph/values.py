@@ -1,7 +1,7 @@
 """Named JSON values that all processes share: the schema, calibrations, cached replies and cursors."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from edgeproof.graph.database import Database, Runner, Transaction
@@ -19,6 +19,10 @@ def get(graph: Runner, name: str, default: Any = None) -> Any:
 
 def put(graph: Runner, name: str, value: Any) -> None:
     graph.write("values/set", name=name, value=json.dumps(value))
+
+
+def put_many(graph: Runner, named: Mapping[str, Any]) -> None:
+    graph.write("values/set_many", values=[[name, json.dumps(named[name])] for name in sorted(named)])
 
 
 def delete(graph: Runner, name: str) -> None:

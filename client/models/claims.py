@@ -145,6 +145,9 @@ class Provenance(Claim):
     attestations: list[Attestation]
     history: list[PastVerdict]
     reviews: list[Decision] = Field([], description="The newest first.")
+    earlier_reviews: list[Decision] = Field(
+        [], description="Reviews of a watched edge before its dates or amounts changed. They are not in force."
+    )
 
 
 class Write(Model):

@@ -1,3 +1,6 @@
 MATCH (d:EdgeproofDecision {id: $id})
-SET d.undone_by = coalesce(d.undone_by, $who), d.undone_at = coalesce(d.undone_at, datetime())
+CALL (d) {
+  MATCH (same:EdgeproofDecision) WHERE same.id STARTS WITH d.id
+  SET same.undone_by = coalesce(same.undone_by, $who), same.undone_at = coalesce(same.undone_at, datetime())
+}
 RETURN properties(d) AS decision

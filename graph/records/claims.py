@@ -87,6 +87,8 @@ class ClaimRecord(QueuedClaim):
     """Set while the claim is kept from being an edge."""
     accept: Sequence[Label] = ()
     """The verdicts that pass its gate."""
+    earlier_ids: Sequence[str] = ()
+    """The claims that its watched edges stated before, with other dates or amounts."""
 
     @property
     def label(self) -> Label | None:

@@ -9,11 +9,6 @@ from edgeproof.graph._rows import from_row
 from edgeproof.graph.database import Runner
 
 ALL_TYPES = "*"
-FIRST_FACTS = (
-    *("design", "participants", "studies", "year", "risk_of_bias", "measure", "estimate", "ci_low", "ci_high", "i2"),
-    *("unit", "population", "dose", "duration", "blinding"),
-)
-"""The study facts that a watch reads if it was stored without a list of its own. Never change this."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +25,6 @@ class Watch:
     claim: str | None = None
     documents: str | None = None
     """Where the graph keeps its own text, as `Label.property`."""
-    facts: tuple[str, ...] = FIRST_FACTS
-    """The study facts that it reads. They are fixed when it is made, so that an upgrade changes no edge's input."""
-    reads_properties: bool = False
-    """Whether an edge's own dates and amounts are part of its claim, and so of its id. Also fixed when it is made."""
 
 
 def save(graph: Runner, watch: Watch) -> None:
@@ -63,6 +54,8 @@ class WatchRecord:
     """Whether the database gives new relationships ids that do not follow each other."""
     has_text: bool = True
     """False if there is no text where `watch.documents` says."""
+    reading: str | None = None
+    """A digest of the rules by which all its edges have been read as claims."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +78,10 @@ def record_own_names(graph: Runner, type_: str, names: Iterable[str]) -> None:
     graph.write("watch/registry/update", type=type_, fields={"own_names": sorted(names)})
 
 
+def record_reading(graph: Runner, type_: str, reading: str) -> None:
+    graph.write("watch/registry/update", type=type_, fields={"reading": reading})
+
+
 def record_survey(graph: Runner, type_: str, scattered_ids: bool, has_text: bool) -> None:
     graph.write("watch/registry/update", type=type_, fields={"scattered_ids": scattered_ids, "has_text": has_text})
 
@@ -100,7 +97,7 @@ def every(graph: Runner) -> dict[str, WatchRecord]:
     found = {}
     for row in graph.read("watch/registry/all"):
         options = json.loads(row["watch"]["options"])
-        watch = Watch(**options | {name: tuple(options[name]) for name in ("names", "facts") if name in options})
+        watch = from_row(Watch, options, names=tuple(options["names"]))
         found[watch.type] = from_row(WatchRecord, row["watch"], watch=watch)
     return found
 
@@ -109,14 +106,14 @@ def active(graph: Runner) -> dict[str, Watch]:
     return {type_: one.watch for type_, one in every(graph).items() if one.active}
 
 
-def attestations_of(graph: Runner, type_: str, edges: Iterable[int]) -> set[str]:
-    """Return the ids of the attestations that these edges have made."""
-    return {row["id"] for row in graph.read("watch/registry/previous", type=type_, edges=list(edges))}
+def links_of_edges(graph: Runner, type_: str, edges: Iterable[int]) -> list[EdgeLink]:
+    """Return the attestations that these edges have made."""
+    return [EdgeLink(**row["link"]) for row in graph.read("watch/registry/previous", type=type_, edges=list(edges))]
 
 
 def claims_of(graph: Runner, type_: str, edges: Iterable[int]) -> set[str]:
     """Return the ids of the claims that these edges state."""
-    return {row["claim_id"] for row in graph.read("watch/registry/previous", type=type_, edges=list(edges))}
+    return {link.claim_id for link in links_of_edges(graph, type_, edges)}
 
 
 def count_links(graph: Runner, type_: str) -> int:

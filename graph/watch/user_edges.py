@@ -8,6 +8,7 @@ from typing import Any
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.properties import INVALID_AT, VALID_AT
 from edgeproof.core.domain.sentence import is_generic
+from edgeproof.core.domain.study import StudyFacts
 from edgeproof.graph import time_limits
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database, Runner, Transaction, statement
@@ -25,13 +26,10 @@ SCATTERED_IDS = 2**50
 _BOUNDS = ((VALID_AT, True), (INVALID_AT, False))
 """Each bound on a fact, and whether it is ahead when it rules the fact out. Only then is it read, so an edge's input
 changes when its time comes."""
+ROW_FIELDS = ("negated", "comparator", "documents", *StudyFacts.__dataclass_fields__)
+"""The edge properties that mean what they mean in a row."""
 _SAMPLE = 100
 _ALWAYS = tuple(name for name in EDGE_PROPERTIES if name not in OPTIONAL_EDGE_PROPERTIES)
-
-
-def row_fields(watch: Watch) -> tuple[str, ...]:
-    """Return the edge properties that mean what they mean in a row."""
-    return ("negated", "comparator", "documents", *watch.facts)
 
 
 def needed(watch: Watch) -> list[str]:
@@ -141,7 +139,7 @@ class WatchedType:
         self._database, self.watch = database, watch
         options = {"--predicate": watch.predicate, "--claim": watch.claim}
         read_as = {option: name for option, name in options.items() if name}
-        fields = (watch.passage, watch.source, *row_fields(watch), *qualifiers, *read_as.values())
+        fields = (watch.passage, watch.source, *ROW_FIELDS, *qualifiers, *read_as.values())
         self._parameters: Row = {
             "type": watch.type,
             "names": list(watch.names),

@@ -61,11 +61,17 @@ def provenance(project: Project, claim_id: str) -> models.Provenance:
     attestations = lookup.attestations(graph, record)
     sources = documents.resolve(graph, {one.source for one in attestations if one.source})
     retracted = {name for name, source in sources.items() if source.retracted}
+    past = [one for id_ in (record.id, *record.earlier_ids) for one in verdicts.history(graph, id_)]
+    reviews = decisions.history(graph, "review", record.id)
+    in_force = {(one.who, one.at) for one in reviews}
+    before = (one for id_ in record.earlier_ids for one in decisions.history(graph, "review", id_))
+    earlier = {key: one for one in before if (key := (one.who, one.at)) not in in_force}
     return models.Provenance(
         **vars(claim_views.claim(record)),
         attestations=[_attestation(one, one.source in retracted) for one in attestations],
-        history=list(map(_past_verdict, verdicts.history(graph, record.id))),
-        reviews=list(map(claim_views.decision, reversed(decisions.history(graph, "review", record.id)))),
+        history=list(map(_past_verdict, sorted(past, key=lambda one: one.at, reverse=True))),
+        reviews=list(map(claim_views.decision, reversed(reviews))),
+        earlier_reviews=[claim_views.decision(one) for one in sorted(earlier.values(), key=lambda d: d.at)[::-1]],
     )
 
 

@@ -32,7 +32,7 @@ def review(
     project: Project, claim_id: str, request: models.Review, who: str, replaces: str | None = None
 ) -> models.Decision:
     """Record a person's verdict on a claim, and queue the claim so that its edge shows it."""
-    claim_id = claim_views.stored_claim(project, claim_id).id
+    claim_id = claim_views.stored_claim(project, claim_id, as_seen=True).id
     past = (entry.verdict for entry in verdicts.history(project.graph, claim_id))
     judged = next((verdict for verdict in past if verdict.method != "review"), None)
     value = request.model_dump() | {"judged": judged and judged.label, "judged_reason": judged and judged.reason}

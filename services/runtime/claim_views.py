@@ -4,9 +4,9 @@ Every public field is named here, so renaming a stored property cannot change th
 """
 
 from edgeproof.client import models
-from edgeproof.core.domain.errors import InputError, NotFoundError
+from edgeproof.core.domain.errors import ConflictError, InputError, NotFoundError
 from edgeproof.core.domain.verdict import Usage, Verdict
-from edgeproof.graph.claims import lookup
+from edgeproof.graph.claims import lookup, successions
 from edgeproof.graph.decisions import DecisionRecord
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.runtime.project import Project
@@ -14,10 +14,23 @@ from edgeproof.services.runtime.project import Project
 SHORTEST_ID, WHOLE_ID = 8, 32
 
 
-def stored_claim(project: Project, claim_id: str) -> ClaimRecord:
-    """Return the claim with this id. Its first eight or more characters will do, if no other id starts with them."""
+def stored_claim(project: Project, claim_id: str, as_seen: bool = False) -> ClaimRecord:
+    """Return the claim with this id, or the one that took its place on a watched edge.
+
+    The id's first eight or more characters will do, if no other id starts with them. With `as_seen`, an edge that
+    has been edited since it had this id raises ConflictError.
+    """
     ids = lookup.ids_starting(project.graph, claim_id) if SHORTEST_ID <= len(claim_id) < WHOLE_ID else [claim_id]
-    if not (records := lookup.get(project.graph, ids)):
+    records = lookup.get(project.graph, ids)
+    if not records and len(claim_id) >= SHORTEST_ID:
+        later = successions.follow(project.graph, claim_id)
+        if as_seen and len(later) == 1 and later[0].edited:
+            raise ConflictError(
+                f"The edge's dates or amounts have changed since it stated claim {claim_id}, so nothing was "
+                f"recorded. Look at it again, as claim {later[0].later}."
+            )
+        records = lookup.get(project.graph, {one.later for one in later})
+    if not records:
         raise NotFoundError(f"There is no claim {claim_id}.")
     if len(records) > 1:
         raise InputError(f"Several claims' ids start with {claim_id}. Give more of it.")

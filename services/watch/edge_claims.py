@@ -21,12 +21,20 @@ from edgeproof.graph.records.attestations import AttestationRecord, stated_by_ed
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.graph.records.work import Lane
 from edgeproof.graph.watch import registry
-from edgeproof.graph.watch.registry import FIRST_FACTS, Watch
-from edgeproof.graph.watch.user_edges import Edge, Mark, WatchedType, needed, property_names, row_fields
+from edgeproof.graph.watch.registry import Watch, WatchRecord
+from edgeproof.graph.watch.user_edges import ROW_FIELDS, Edge, Mark, WatchedType, needed, property_names
 from edgeproof.services.entities import meeting
 from edgeproof.services.runtime.project import Project
+from edgeproof.services.watch import successors
 
 BATCH = 250
+_READING_VERSION = 1
+"""Raise it when an unchanged edge may give another claim. Every edge is then read again, and keeps its reviews."""
+_PLAIN_FACTS = (
+    *("design", "participants", "studies", "year", "risk_of_bias", "measure", "estimate", "ci_low", "ci_high", "i2"),
+    *("unit", "population", "dose", "duration", "blinding"),
+)
+"""The study facts that are still read when an edge's other numbers do not fit together."""
 _JOINER = "<SEP>"
 """LightRAG puts this between the descriptions that it merges."""
 _ID_PROPERTY = re.compile(r"(?i:(^|_)(uu|gu)?id)$|[a-z]Id$")
@@ -35,17 +43,25 @@ _OPAQUE = re.compile(r"[\d\W]*|\S*\d{2}\S*|[A-Za-z]{1,8}[-_:]?\d+")
 
 def edges_of(project: Project, watch: Watch, schema: Schema) -> WatchedType:
     """Return a watch's edges, to be read with the properties that their phrases use, and their dates and amounts."""
-    predicates = [schema.predicate(watch.type), *(schema.predicates.values() if watch.predicate else ())]
-    phrased = sorted({name for one in predicates for name in one.qualifiers})
-    present = property_names(project.watched) if watch.reads_properties else ()
+    present = property_names(project.watched)
     # A name is tried with a value that passes for a date and for an amount.
     stated = sorted(name for name in set(present) - _read_otherwise(watch) if property_kind(name, "2000"))
-    return WatchedType(project.watched, watch, [*phrased, *stated])
+    return WatchedType(project.watched, watch, [*_phrased(watch, schema), *stated])
+
+
+def _phrased(watch: Watch, schema: Schema) -> list[str]:
+    predicates = [schema.predicate(watch.type), *(schema.predicates.values() if watch.predicate else ())]
+    return sorted({name for one in predicates for name in one.qualifiers})
+
+
+def reading(watch: Watch, schema: Schema) -> str:
+    """Return a digest of all that decides which of an edge's properties are part of its claim."""
+    return digest(_READING_VERSION, ROW_FIELDS, vars(watch), _phrased(watch, schema))
 
 
 def _read_otherwise(watch: Watch) -> set[str | None]:
     """Return the properties that have a meaning of their own in this watch."""
-    return {watch.passage, watch.source, watch.timestamp, watch.predicate, watch.claim, *row_fields(watch)}
+    return {watch.passage, watch.source, watch.timestamp, watch.predicate, watch.claim, *ROW_FIELDS}
 
 
 def _own_properties(watch: Watch, edge: Edge, row: TripleRow, of_effect: bool) -> dict[str, str]:
@@ -56,7 +72,7 @@ def _own_properties(watch: Watch, edge: Edge, row: TripleRow, of_effect: bool) -
     bounds = {name: text for name in (VALID_AT, INVALID_AT) if is_iso_date(text := texts.pop(name, ""))}
     # Beside a source of the edge's own, `year` is when that was published.
     others = _read_otherwise(watch) - ({"year"} if watch.documents or not (row.source or row.passage) else set())
-    kept = {name: text for name, text in texts.items() if watch.reads_properties and name not in others}
+    kept = {name: text for name, text in texts.items() if name not in others}
     return dict(stated_properties(kept | bounds))
 
 
@@ -92,7 +108,7 @@ def _row(subject: str, object_: str, fields: Mapping[str, object]) -> TripleRow:
     try:
         _ = row.facts
     except InputError:
-        return without(unfit | (fields.keys() - {*TripleRow.model_fields, *FIRST_FACTS}))
+        return without(unfit | (fields.keys() - {*TripleRow.model_fields, *_PLAIN_FACTS}))
     return row
 
 
@@ -110,7 +126,7 @@ def attestation_of(watch: Watch, edge: Edge, schema: Schema) -> AttestationRecor
     sentence = _property(edge, watch.claim)[:LONGEST_END]
     if not subject or not object_ or (needed(watch) and not predicate and not sentence):
         return None
-    fields = {name: edge.fields[name] for name in row_fields(watch) if name in edge.fields}
+    fields = {name: edge.fields[name] for name in ROW_FIELDS if name in edge.fields}
     fields |= {
         name: _text(edge.fields[key])
         for name, key in (("passage", watch.passage), ("source", watch.source))
@@ -162,9 +178,13 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: Lane)
     attestations = [one for one in stated.values() if one]
 
     def commit(transaction: Transaction) -> None:
-        outdated = registry.attestations_of(transaction, watch.type, stated) - {s.id for s in attestations}
+        links = registry.links_of_edges(transaction, watch.type, stated)
         writes.store(transaction, attestations, schema, writes.Write(lane=lane))
-        writes.withdraw(transaction, sorted(outdated), lane, None)
+        changes = [(old.claim_id, new.claim) for old in links if (new := stated[old.edge])]
+        if changes := [(id_, claim) for id_, claim in changes if id_ != claim.id]:
+            known = registry.every(transaction).get(watch.type)
+            successors.hand_over(transaction, changes, bool(known and known.reading != reading(watch, schema)))
+        writes.withdraw(transaction, sorted({one.id for one in links} - {one.id for one in attestations}), lane, None)
 
     if ours:
         project.graph.transact(commit)
@@ -174,6 +194,20 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: Lane)
             project, edges, {e.id: (digest(e.input), s.claim.id if (s := stated[e.id]) else None) for e in ours}
         )
     return read
+
+
+def read_again(project: Project, record: WatchRecord) -> None:
+    """Take up all of a watch's edges again if they were read by other rules, as those of an earlier version."""
+    watch = record.watch
+    if record.reading == (present := reading(watch, project.schema())):
+        return
+    if registry.every(project.graph).get(watch.type, record).reading != present:
+        marked = WatchedType(project.watched, watch).marked()
+        for start in range(0, len(marked), BATCH):
+            if watch.type not in registry.active(project.graph):
+                return
+            take_up(project, watch, marked[start : start + BATCH], "bulk")
+        registry.record_reading(project.graph, watch.type, present)
 
 
 def _write_back(project: Project, edges: WatchedType, expected: dict[int, tuple[str, str | None]]) -> None:

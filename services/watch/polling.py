@@ -13,7 +13,7 @@ from edgeproof.graph.watch.user_edges import Edge, WatchedType
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
 from edgeproof.services.watch.arrivals import Arrivals
-from edgeproof.services.watch.edge_claims import BATCH, edges_of, own_names, take_up, withdraw
+from edgeproof.services.watch.edge_claims import BATCH, edges_of, own_names, read_again, take_up, withdraw
 from edgeproof.services.watch.probe import IdProbe
 from edgeproof.services.watch.registration import states_claims, survey
 from edgeproof.services.watch.states import clash, note_in_step, wait_after
@@ -209,6 +209,7 @@ class Watcher:
 
     def _sweep(self, record: WatchRecord) -> float:
         """Scan one type for edits and deletes, act on them, and return the seconds that the scan took."""
+        read_again(self._project, record)
         project, watch, started = self._project, record.watch, time.monotonic()
         edges = edges_of(project, watch, project.schema())
         recorded = registry.count_links(project.graph, watch.type)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError, NotFoundError
-from edgeproof.core.domain.study import StudyFacts
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.graph.watch.registry import ALL_TYPES, Watch
@@ -49,8 +48,6 @@ def asked(project: Project, options: models.WatchOptions) -> list[Watch]:
         predicate=options.predicate or None,
         claim=options.claim or None,
         documents=None if options.documents is None else Chunks(project.watched, options.documents).place,
-        facts=tuple(StudyFacts.__dataclass_fields__),
-        reads_properties=True,
     )
     watches = [replace(pattern, type=type_) for type_ in options.types]
     if ALL_TYPES in options.types:
@@ -63,12 +60,7 @@ def asked(project: Project, options: models.WatchOptions) -> list[Watch]:
             raise InputError(f"{watch.type} is watched with the prefix {prefix!r}. Remove that watch first.")
         if not before and (taken := WatchedType(project.watched, watch).taken_names()):
             raise InputError(clash(watch, taken))
-    return [_as_first_made(one, known[one.type].watch) if one.type in known else one for one in watches]
-
-
-def _as_first_made(watch: Watch, first: Watch) -> Watch:
-    """Return a watch with the options that were fixed when it was made, so that its claims keep their ids."""
-    return replace(watch, facts=first.facts, reads_properties=first.reads_properties)
+    return watches
 
 
 def register(project: Project, options: models.WatchOptions) -> list[models.Watch]:

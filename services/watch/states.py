@@ -46,11 +46,6 @@ def notes(record: WatchRecord, schema: Schema) -> list[str]:
             f"{watch.prefix}effect_* and {watch.prefix}evidence_participants alone on this type. To get those too, "
             "remove the watch and start it again with --prefix."
         )
-    if not watch.reads_properties:
-        found.append(
-            "A watch that an earlier version made does not check its edges' own dates and amounts. To have them "
-            "checked, remove it and start it again."
-        )
     if not record.has_text:
         found.append(f"The graph has no text in {watch.documents} yet. Labels and properties are case-sensitive.")
     return found

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from edgeproof.client import models
-from edgeproof.services.cli.output import Format, FormatOption, say, show
+from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
 from edgeproof.services.cli.session import connect
 
 commands = typer.Typer()
@@ -74,6 +74,10 @@ def claim(claim_id: str, how: FormatOption = Format.table) -> None:
         show(found.attestations, how, ("origin", "source", "file", "line", "stance", "finding", "control", "passage"))
         print()
         show(found.history, how, ("at", "verdict", "verdict_probability", "verdict_method", "evidence_score"))
+        for one in (one for one in found.earlier_reviews if not one.undone_by):
+            say(
+                printable(f"Before the edge's dates or amounts changed, {one.who} reviewed it: {one.value['verdict']}.")
+            )
 
 
 @commands.command()

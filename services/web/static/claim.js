@@ -135,7 +135,8 @@ function yourReview(claim) {
   const decide = (label, name) => button(name, alone(async () => { await reviewed(id, label, note.value, replaces); refresh(); }));
   const release = claim.gate === "quarantined" && button("Release", async () => { await post(`/claims/${id}/release`); refresh(); });
   const review = (one) => h("div.row", badge(one.value.verdict), one.value.note, decidedBy(one), one.undone_by ? h("small", `undone by ${one.undone_by}`) : undoButton(one));
-  return card("Your review", h("div.row", note, decide("supported", "True"), decide("refuted", "False"), decide("unverified", "Unsure"), release), claim.reviews.map(review));
+  const earlier = claim.earlier_reviews.filter((one) => !one.undone_by).map((one) => h("div.row", h("small", "Before this edge's dates or amounts changed:"), badge(one.value.verdict), one.value.note, decidedBy(one)));
+  return card("Your review", h("div.row", note, decide("supported", "True"), decide("refuted", "False"), decide("unverified", "Unsure"), release), claim.reviews.map(review), earlier);
 }
 
 /** The pooled effect, the evidence and the certainty, as a ranking's row has them. */

@@ -19,9 +19,10 @@ def watch(project, *types, **options):
 def sweep(project):
     """Takes up what has changed, and returns how many edges that was."""
     changed = 0
-    for one in registry.active(project.graph).values():
-        if one.documents:
+    for record in registry.every(project.graph).values():
+        if (one := record.watch).documents:
             graph_text.keep_in_step(project, one.documents)
+        edge_claims.read_again(project, record)
         stale = edge_claims.edges_of(project, one, project.schema()).sweep(False).stale
         changed += len(edge_claims.take_up(project, one, stale, "bulk"))
     return changed

@@ -6,7 +6,6 @@ import pytest
 
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import affirmed, wording
-from edgeproof.core.domain.study import StudyFacts
 from edgeproof.graph.watch.registry import Watch
 from edgeproof.graph.watch.user_edges import WROTE, Edge, Mark, changes
 from edgeproof.services.watch.edge_claims import attestation_of
@@ -59,7 +58,7 @@ def test_without_its_property_a_generic_edge_waits_and_another_is_read_by_its_ty
 
 
 def test_a_number_that_does_not_fit_is_not_read():
-    watch = Watch("lowers", facts=tuple(StudyFacts.__dataclass_fields__))
+    watch = Watch("lowers")
     stated = attestation_of(watch, edge(p_value="tiny", intervention_total=[1, 2], se=-1, participants=30), Schema())
     assert (stated.facts.participants, stated.facts.p_value) == (30, None)
 

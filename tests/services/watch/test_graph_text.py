@@ -1,13 +1,10 @@
 """What reaches the judge of a watched edge, and when it is asked again."""
 
-from dataclasses import replace
-
 from edgeproof.client import models
 from edgeproof.graph import documents
-from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.services.validate import dossiers
-from edgeproof.services.watch import previews, registration
+from edgeproof.services.watch import previews
 from edgeproof.services.watch.arrivals import Arrivals
 from tests.services.watch.stepwise import claims, sweep, watch
 
@@ -92,10 +89,6 @@ def test_an_edges_dates_and_amounts_are_in_its_claim_and_its_bookkeeping_is_not(
     assert after("{price: null, valid_at: date('2998-01-01')}") == (1, dated | {"valid_at": "2998-01-01"})
     changed, ended = after("{valid_at: null, invalid_at: datetime('2022-03-01T00:00Z')}")
     assert (changed, ended["invalid_at"][:10], sweep(project)) == (1, "2022-03-01", 0)
-    earlier = replace(registry.active(project.graph)["ACQUIRED"], reads_properties=False)
-    registry.save(project.graph, earlier)
-    assert after("{}")[1].keys() == {"invalid_at"}
-    assert registration.asked(project, models.WatchOptions(types=["ACQUIRED"])) == [earlier]
 
 
 def test_texts_that_neo4j_graphrag_was_given_inline_are_a_source_each(worker, theirs):

@@ -73,7 +73,7 @@ def test_a_type_that_has_its_own_effects_keeps_them_and_gets_none_of_ours(graph)
     assert (edge(graph, "sorrel"), edge(graph, "feverfew")) == (TRIAL, own)
 
 
-def test_an_earlier_versions_watch_keeps_its_input_and_the_users_effects(graph):
+def test_an_earlier_versions_watch_reads_all_study_facts_and_keeps_the_users_effects(graph):
     own = {"effect_unit": "drops", "evidence_participants": 7, "p_value": 0.2, "year": 2001}
     write(graph, "sorrel", "eases", own)
     options = {
@@ -88,7 +88,7 @@ def test_an_earlier_versions_watch_keeps_its_input_and_the_users_effects(graph):
         "CREATE (:EdgeproofWatch {type: 'eases', active: true, options: $options})", options=json.dumps(options)
     )
     found = judged(graph, "sorrel")
-    assert found["verdict_input"][1:] == ["name=sorrel", "name=cuff pressure", "year=2001"]
+    assert found["verdict_input"][1:] == ["name=sorrel", "name=cuff pressure", "year=2001", "p_value=0.2"]
     assert own.items() <= found.items()
     graph.client.watch(models.WatchOptions(types=["eases"]))
     assert "effect_unit, evidence_participants" in graph.client.watches()[0].notes[0]
