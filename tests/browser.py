@@ -57,3 +57,18 @@ def downloaded(page, button):
     with page.expect_download() as download:
         press(page, button)
     return download.value.path()
+
+
+def select(page, words):
+    """Select these words in a document's text, as with the mouse."""
+    text = page.locator(".text")
+    text.evaluate(
+        """(text, words) => {
+          const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+          while (!nodes.nextNode().data.includes(words));
+          const at = nodes.currentNode.data.indexOf(words);
+          getSelection().setBaseAndExtent(nodes.currentNode, at, nodes.currentNode, at + words.length);
+        }""",
+        words,
+    )
+    text.dispatch_event("mouseup")

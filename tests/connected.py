@@ -19,7 +19,8 @@ def library(request):
     if request.path == "/pubmed/esearch.fcgi":
         return {"esearchresult": {"idlist": ["4242"] if about_lupin else []}}
     if request.path == "/pubmed/efetch.fcgi":
-        return {"4242": PUBMED, "9001": papers.JATS}.get(request.query["id"], "<PubmedArticleSet/>")
+        other = PUBMED.replace("4242", "5151").replace("Lupin", "Tiger nut").replace("lupin", "tiger")
+        return {"4242": PUBMED, "5151": other, "9001": papers.JATS}.get(request.query["id"], "<PubmedArticleSet/>")
     if request.path == "/epmc/search":
         found = [
             {

@@ -185,3 +185,4 @@ class Audit(Model):
     false_positives: list[FalsePositive]
     summary: list[Share] = Field(description="The largest first. Suggestions stand in for missing decisions.")
     revised: int = Field(description="Decisions that a second pass changed.")
+    filtered: list[str] = Field([], description="The names that its findings have put in the noise filter.")

@@ -48,6 +48,7 @@ class Job(Budget):
     who: str | None = Field(None, description="Who sent it.")
     inputs: list[str] = Field([], description="The first 20 of the files, documents or sources that it was given.")
     description: str = Field("", description="Who did what, in a sentence.")
+    next_job: str | None = Field(None, description="With `read`, the job that reads the documents, once `stored`.")
 
 
 SameFile = Literal["match", "replace", "keep"]

@@ -49,5 +49,7 @@ class Layout(Model):
     """The top of a table whose columns must be mapped before it can be loaded."""
 
     rows: list[list[str]] = Field(description="Its likely header, and the first rows under it.")
-    suggested: dict[str, str] = Field(description="For subject, predicate and object, the likeliest column.")
+    suggested: dict[str, str] = Field(
+        description="For subject, predicate, object and other fields, the likeliest column."
+    )
     fields: list[str] = Field(description="The commonest names that a column can be mapped to.")

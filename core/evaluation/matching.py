@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from edgeproof.core.domain.identity import entity_key, normalise, source_name
@@ -15,6 +16,8 @@ Level = Literal["pair", "triple"]
 Counting = Literal["one-to-one", "any-match"]
 Matches = list[list[int]]
 """For each triple of the run, the reference's triples that it matches."""
+ANYWHERE = ""
+"""The place of a triple that has no document. In a reference, it matches in every document."""
 COMPARED = 5
 """The most triples of the reference that a judge compares one of the run with."""
 SAME_RUN = 0.9
@@ -63,8 +66,8 @@ class Matcher:
         return [sorted({*strict, *(first[at][0] for at in found)}) for strict, found in pairs]
 
     def place(self, item: Item) -> str:
-        """Return the document within which a triple may match, or an empty name if it may match anywhere."""
-        return source_name(item.document or "") if self.by_document else ""
+        """Return the document within which a triple may match, or `ANYWHERE`."""
+        return source_name(item.document or "") if self.by_document else ANYWHERE
 
     def ends(self, item: Item) -> tuple[str, str]:
         """Return the keys of a triple's subject and object, after synonyms."""
@@ -89,7 +92,8 @@ class Matcher:
     def strict(self, run: Sequence[Item], reference: Sequence[Item], level: Level) -> Matches:
         """Return, for each triple of the run, the reference's triple with the same key."""
         index = {self.key(reference[at], level): [at] for at in self.distinct(reference, level)}
-        return [list(index.get(self.key(item, level), ())) for item in run]
+        keys = (self.key(item, level) for item in run)
+        return [list(index.get(key) or index.get((ANYWHERE, *key[1:]), [])) for key in keys]
 
     def near(self, run: Sequence[Item], reference: Sequence[Item], level: Level) -> Iterator[tuple[int, int]]:
         """Yield the positions of pairs worth putting to a judge: in one document, with a word of a name in common."""
@@ -99,7 +103,9 @@ class Matcher:
                 holders[self.place(reference[at]), word].append(at)
         for number, item in enumerate(run):
             shared: dict[int, int] = defaultdict(int)
-            for at in (at for word in _words(item) for at in holders.get((self.place(item), word), ())):
+            for at in (
+                at for key in product({self.place(item), ANYWHERE}, _words(item)) for at in holders.get(key, ())
+            ):
                 shared[at] += 1
             for at in sorted(shared, key=lambda at: (-shared[at], at))[:COMPARED]:
                 if self.key(item, level) != self.key(reference[at], level):

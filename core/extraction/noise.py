@@ -1,7 +1,7 @@
 """Names that are not entities."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -43,8 +43,12 @@ class NoiseFilter:
     keep: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, noise: Iterable[str] = (), keep: Iterable[str] = ()) -> "NoiseFilter":
-        return cls(frozenset(map(loose, noise)), frozenset(map(loose, keep)))
+    def of(
+        cls, noise: Iterable[str] = (), keep: Iterable[str] = (), audited: Mapping[str, Iterable[str]] = {}
+    ) -> "NoiseFilter":
+        """Return the filter of a vocabulary's lists, and of the names that each finding of an audit calls noise."""
+        found = frozenset(loose(name) for names in audited.values() for name in names)
+        return cls(frozenset(map(loose, noise)) | found, frozenset(map(loose, keep)) - found)
 
     def keeps(self, name: str) -> bool:
         return loose(name) in self.keep

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import product
 
 from edgeproof.core.domain.claim import names_a_control
 from edgeproof.core.domain.document import Document
@@ -101,6 +102,17 @@ def _from_relation(relation: Relation, document: Document, schema: Schema, noise
     return replace(made, standing="hedged") if relation.hedged and made.standing == "own" else made
 
 
+def _ends(result: Result, reading: Sheet) -> Iterator[tuple[str, str]]:
+    """Yield a result's intervention and outcome. If a person renamed either, yield the paper's names for them too."""
+    given, measured = [result.intervention], [result.outcome]
+    arm = next((arm for arm in reading.arms if result.arms and arm.id == result.arms[0]), None)
+    if arm and ("intervention" in result.corrected or "name" in arm.corrected):
+        given += arm.names
+    if "outcome" in result.corrected and (entry := reading.entry_by_id.get(result.entry or "")):
+        measured.append(entry.outcome)
+    return product(given, measured)
+
+
 def candidates_of(document: Document, reading: Sheet, schema: Schema, noise: NoiseFilter) -> Iterator[Candidate]:
     """Yield a candidate for each comparison and outcome, and for each relation that no result already states.
 
@@ -109,15 +121,16 @@ def candidates_of(document: Document, reading: Sheet, schema: Schema, noise: Noi
     for result in _main_results(reading):
         yield _from_result(result, reading, document, schema, noise)
     controls = [meaning(name).terms for arm in reading.arms if arm.control for name in arm.names]
+    results = [one for one in reading.results if one.finding != "association" or one.excluded]
     stated = [
-        (meaning(r.intervention).terms, meaning(r.outcome).terms)
-        for r in reading.results
-        if r.finding != "association" or r.excluded
+        (meaning(given).terms, meaning(measured).terms) for one in results for given, measured in _ends(one, reading)
     ]
+    renamed = [one for one in results if not one.entry and {"intervention", "outcome"} & set(one.corrected)]
     for relation in reading.relations:
         subject, object_ = meaning(relation.subject).terms, meaning(relation.object).terms
         is_effect = not relation.predicate.endswith(("associated_with", "contains"))
         repeats = any(subject & given and (object_ <= measured or measured <= object_) for given, measured in stated)
+        repeats |= any(one.start < relation.end and relation.start < one.end for one in renamed)
         if is_effect and (repeats or subject in controls):
             continue
         if made := _from_relation(relation, document, schema, noise):

@@ -77,8 +77,8 @@ def charge_seconds(graph: Runner, seconds: Mapping[str, float]) -> None:
         graph.write("queue/jobs/charge_seconds", jobs=[{"id": id_, "seconds": seconds[id_]} for id_ in sorted(seconds)])
 
 
-def recent(graph: Runner, limit: int) -> list[str]:
-    return [row["id"] for row in graph.read("queue/jobs/recent", limit=limit)]
+def recent(graph: Runner, limit: int, offset: int = 0) -> list[str]:
+    return [row["id"] for row in graph.read("queue/jobs/recent", limit=limit, offset=offset)]
 
 
 def unfinished(graph: Runner) -> list[str]:

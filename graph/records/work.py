@@ -183,6 +183,10 @@ class JobRecord:
     """Set if an earlier job loaded a file of the same name: `match` if it is to be compared first, or `replace`."""
     superseded_by: str | None = None
     """For a load, the job that loaded one of its files again, or undid it."""
+    then_read: bool = False
+    """Whether the documents that it adds are to be read into claims, once all are stored."""
+    next_job: str | None = None
+    """The job that reads them."""
 
 
 class JobFields(TypedDict, total=False):
@@ -203,3 +207,5 @@ class JobFields(TypedDict, total=False):
     undoes: bool
     same_file: str
     superseded_by: str | None
+    then_read: bool
+    next_job: str

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError, NotFoundError
@@ -77,11 +78,12 @@ def _change(project: Project, steps: Iterable[Callable[[Transaction], list[str]]
 def add(project: Project, vocabulary: Vocabulary) -> models.Job:
     """Add a vocabulary's synonyms, identifiers, classes and noise, and judge the affected claims again."""
 
-    def extend(known: dict[str, list[str]]) -> dict[str, list[str]]:
+    def extend(known: dict[str, Any]) -> dict[str, Any]:
         noise, keep = set(vocabulary.noise), set(vocabulary.keep)
         return {
             "noise": sorted(set(known.get("noise", ())) - keep | noise),
             "keep": sorted(set(known.get("keep", ())) - noise | keep),
+            "audited": {finding: sorted(set(names) - keep) for finding, names in known.get("audited", {}).items()},
         }
 
     pairs, ambiguous = _links(vocabulary.terms)

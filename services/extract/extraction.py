@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from edgeproof.client import models
@@ -124,6 +125,15 @@ def begin(project: Project, request: models.Extraction) -> models.Job:
     return report(project, intake.id)
 
 
+def begin_on_added(project: Project, lease: work.Lease) -> None:
+    """Start reading the documents that a job has stored into claims, in the name of whoever sent them."""
+    job = jobs.get(project.graph, lease.batch.job)
+    if keys := library.documents_of(project, job.id):
+        reading = begin(replace(project, caller=job.who), models.Extraction(documents=keys, passes=[RESULTS]))
+        jobs.update(project.graph, job.id, {"next_job": reading.id})
+    work.finish(project.graph, lease.token, [Move(lease.batch.id)])
+
+
 def _from_results(project: Project, lease: work.Lease) -> None:
     """Store the claims that one document's results state."""
     batch, schema = lease.batch, project.schema()
@@ -135,7 +145,10 @@ def _from_results(project: Project, lease: work.Lease) -> None:
             found = [one for document in stored for one in from_results.found_in(transaction, document, batch.job)]
             candidates.save(transaction, found)
             ids = mentions.settle(transaction, [one.mention for one in found], schema, "bulk", batch.job)
-            work.move(transaction, [Move(batch.id, None, jobs.queued(ids))])
+            for document in stored:
+                if from_results.left_behind(transaction, document):
+                    ids += from_results.refresh(transaction, document, schema, "bulk", batch.job)
+            work.move(transaction, [Move(batch.id, None, jobs.queued(sorted(set(ids))))])
 
     project.graph.transact(commit)
     project.wake("bulk")

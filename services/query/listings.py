@@ -14,7 +14,9 @@ def claims(project: Project, search: ClaimSearch, offset: int, limit: int) -> mo
     """Return a page of the claims that meet every condition. A predicate also matches its aliases in the schema."""
     if search.job:
         jobs.get(project.graph, search.job)
-    search = replace(search, relation=search.relation and project.schema().relation(search.relation))
+    search = replace(
+        search, relation=project.schema().relation(named) if (named := (search.relation or "").strip()) else None
+    )
     total, ids = listings.claims(project.graph, search, offset, limit)
     return models.ClaimListing(total=total, claims=list(map(claim_views.claim, lookup.get(project.graph, ids))))
 

@@ -10,10 +10,9 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.evaluation.categories import FIXES
 from edgeproof.core.evaluation.matching import Item, Matcher
-from edgeproof.core.formats.vocabulary import Vocabulary
 from edgeproof.graph import decisions
-from edgeproof.services.entities import vocabulary
-from edgeproof.services.review import reference_scores, references
+from edgeproof.graph.database import Transaction
+from edgeproof.services.review import audited_noise, reference_scores, references
 from edgeproof.services.review.reference_scores import StoredScore
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.project import Project
@@ -46,6 +45,7 @@ def audit(project: Project, scoring_id: str, level: models.Level) -> models.Audi
         false_positives=found,
         summary=summary,
         revised=revised,
+        filtered=audited_noise.of_audit(project.graph, reference_scores.audit_of(record)),
     )
 
 
@@ -96,9 +96,13 @@ def decide(
     """Record a person's finding on one false positive."""
     record = reference_scores.load(project, scoring_id)
     target, value = f"{reference_scores.audit_of(record)}/{number}", _completed(project, record, number, finding)
-    return claim_views.decision(
-        project.graph.transact(lambda tx: decisions.record(tx, "audit", target, value.model_dump(), who, replaces))
-    )
+
+    def commit(transaction: Transaction) -> decisions.DecisionRecord:
+        decision = decisions.record(transaction, "audit", target, value.model_dump(), who, replaces)
+        audited_noise.follow(transaction, target)
+        return decision
+
+    return claim_views.decision(project.graph.transact(commit))
 
 
 def _additions(project: Project, record: StoredScore) -> tuple[list[Item], dict[str, str]]:
@@ -132,7 +136,7 @@ def publish(project: Project, scoring_id: str, noise: bool, who: str) -> models.
     present = set(items)
     items += [item for item in dict.fromkeys(gaps) if item not in present]
     if noise:
-        names = [name for one in findings.values() if one.category == "noise_entity" for name in one.noise]
-        vocabulary.add(project, Vocabulary(noise=names))
+        targets = [f"{reference_scores.audit_of(record)}/{number}" for number in findings]
+        project.graph.transact(lambda transaction: audited_noise.add(transaction, targets))
     note = f"{references.AUDIT_NOTE}{scoring_id}"
     return references.save(project, newest.name, items, matcher.with_synonyms(synonyms).synonyms, note, who)

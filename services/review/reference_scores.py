@@ -115,7 +115,7 @@ def prepared(project: Project, record: StoredScore) -> tuple[list[Item], list[It
         [replace(item, document=record["documents"].get(item.document, item.document)) for item in items]
         for items in ([Item(**fields) for fields in record["items"]], version.items)
     )
-    by_document = all(item.document for item in (*run, *reference))
+    by_document = record.get("by_document", all(item.document for item in (*run, *reference)))
     return run, reference, Matcher(Schema(**record["schema"]), version.synonyms, by_document)
 
 
@@ -124,6 +124,11 @@ def score(project: Project, job_id: str, options: StoredScore) -> None:
     version, schema = references.load(project, options["reference"], options["reference_version"]), project.schema()
     named = _under_one_name(project, [*(Item(**fields) for fields in options["items"]), *version.items])
     record = options | {"documents": named, "schema": schema.model_dump(exclude_defaults=True)}
+    # A gap that an audit added may have no document, and must not change how the rest is matched.
+    given, _ = references.lineage(project, version)
+    record["by_document"] = all(
+        [*(one.get("document") for one in options["items"]), *(i.document for i in given.items)]
+    )
     run, reference, matcher = prepared(project, record)
     ballots: list[list[bool]] = []
 

@@ -16,6 +16,7 @@ from edgeproof.graph.queue import jobs
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.extract import mentions
 from edgeproof.services.read import corrections
+from edgeproof.services.review import audited_noise
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import tuning
@@ -62,6 +63,8 @@ def undo(project: Project, decision_id: str, who: str) -> models.Decision:
             tuning.learn_from_review(transaction, decision.target)
         elif decision.kind == "annotation":
             mentions.settle(transaction, [decision.target], schema, "live", None)
+        elif decision.kind == "audit":
+            audited_noise.follow(transaction, decision.target)
         return decision
 
     decision = project.graph.transact(commit)

@@ -60,6 +60,11 @@ class Intake:
         """Record the names of the files or documents that the job is given."""
         jobs.update(self._project.graph, self.id, origin(self._project, names))
 
+    def then_read(self, wanted: bool) -> None:
+        """Record whether the job's documents are to be read into claims once they are stored."""
+        if wanted:
+            jobs.update(self._project.graph, self.id, {"then_read": True})
+
     def batch(self, fields: WorkFields, rejections: list[Rejection] | None = None, name: str = "") -> None:
         """Store one batch of the job with its rejections, and wake a worker for it. Unless named, it is numbered."""
         graph, self._batches = self._project.graph, self._batches + 1

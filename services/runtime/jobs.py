@@ -54,6 +54,7 @@ def report(project: Project, job_id: str) -> models.Job:
         who=job.who,
         inputs=list(job.inputs),
         description=description(job),
+        next_job=job.next_job,
     )
 
 
@@ -103,6 +104,11 @@ def advance(project: Project, job_id: str, add_last_work: Callable[[], bool] = l
             jobs.add_batch(graph, job_id, name, {"kind": "bearing", "lane": "load"})
             project.wake("load")
             return
+        name = f"to-read-{sum(batch.loaded for batch in batches)}"
+        if job.then_read and name != "to-read-0" and not any(batch.id.endswith(f"/{name}") for batch in batches):
+            jobs.add_batch(graph, job_id, name, {"kind": "to_read", "lane": "load"})
+            project.wake("load")
+            return
         jobs.update(graph, job_id, {"stored": True})
     # Names are merged only now, so that loading does not wait for it.
     name = f"names-{sum(batch.loaded for batch in batches if batch.claims)}"
@@ -141,9 +147,9 @@ def _why_nothing_loaded(project: Project, job_id: str, batches: Sequence[BatchRe
     return " ".join(["Nothing was loaded.", *causes, *[f"{rejected - 1:,} more were rejected."] * (rejected > 1)])
 
 
-def recent(project: Project, limit: int) -> list[models.Job]:
+def recent(project: Project, limit: int, offset: int = 0) -> list[models.Job]:
     """Return the newest jobs, the newest first."""
-    return [report(project, job_id) for job_id in jobs.recent(project.graph, limit)]
+    return [report(project, job_id) for job_id in jobs.recent(project.graph, limit, offset)]
 
 
 def rejection(one: Rejection) -> models.Rejection:

@@ -136,7 +136,7 @@ def run_io_worker(project: Project, app: Any) -> None:
         tasks.run(kinds[lease.batch.kind], project, lease)
 
     def do_load(_: Project, lease: Lease) -> None:
-        (meeting.meet_loaded if lease.batch.kind == "names" else load)(project, lease)
+        {"names": meeting.meet_loaded, "to_read": extraction.begin_on_added}.get(lease.batch.kind, load)(project, lease)
 
     # Each lane has threads of its own, so slow chat models never hold up loading or copying.
     threads: dict[Lane, int] = {"copy": 2, "load": 2, "consult": project.settings.llm_concurrency}

@@ -54,7 +54,10 @@ def find_header(
         # When the user gives all the needed values, the header is known by the columns of its results.
         if set(needed) <= {*keys, *_names_given(keys)} and (needed or names_results(keys)):
             if twice := {key for key in keys if key and keys.count(key) > 1}:
-                raise InputError(f"{name} line {at + 1}: two columns are named {min(twice)}.")
+                message = f"{name} line {at + 1}: two columns are named {min(twice)}."
+                if tuple(needed) == ENDS:
+                    raise _unmapped(f"{message} {_advice_on_repeats(cells)}".strip(), opening[at:], cells, columns)
+                raise InputError(message)
             return at + 1, keys
     return None
 
@@ -92,10 +95,25 @@ def no_header(opening: Sequence[Sequence[str]], name: str, needed: Sequence[str]
         f"--map {shlex.quote(f'{end}={_likeliest(end, headers) or unknown.get(end, _ANY)}')}" for end in missing
     )
     advice = f"Say which is which, such as {maps}. If there is no header, give --columns subject,predicate,object."
-    rows = [[cell.strip() for cell in cells] for cells in opening[filled.index(headers) if headers else 0 :]]
+    return _unmapped(f"{message} {advice}", opening[filled.index(headers) if headers else 0 :], headers, columns)
+
+
+def _advice_on_repeats(headers: Sequence[str]) -> str:
+    keys = list(map(column_key, headers))
+    repeated = next(
+        (header.strip() for header, key in zip(headers, keys, strict=True) if key and keys.count(key) > 1), ""
+    )
+    return repeated and f"Say which is which, such as --map {shlex.quote(f'NAME={repeated}#2')} for the second."
+
+
+def _unmapped(
+    message: str, opening: Sequence[Sequence[str]], headers: Sequence[str], columns: Columns
+) -> UnmappedTableError:
+    """Return the error that carries a table's first rows, from its header on, and its likeliest columns."""
+    rows, headers = [[cell.strip() for cell in cells] for cells in opening], [header.strip() for header in headers]
     known = dict(zip(columns.keys(headers), headers, strict=True))
     suggested = {end: header for end in ENDS if (header := known.get(end) or _likeliest(end, headers))}
-    return UnmappedTableError(f"{message} {advice}", [cells for cells in rows if any(cells)], suggested)
+    return UnmappedTableError(message, [cells for cells in rows if any(cells)], suggested)
 
 
 def _likeliest(end: str, headers: Sequence[str]) -> str | None:

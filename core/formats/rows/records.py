@@ -68,8 +68,14 @@ class Columns:
         )
 
     def keys(self, headers: Iterable[str]) -> list[str]:
-        """Return our name for each header. A column whose name the user gave to another becomes `original_NAME`."""
+        """Return our name for each header. A column whose name the user gave to another becomes `original_NAME`.
+
+        Of several columns with one header, `Mean#2` means the second.
+        """
         keys, ours = [column_key(header) for header in headers], {theirs: name for name, theirs in self.renamed}
+        if any("#" in theirs for theirs in ours):
+            numbered = [f"{key}#{keys[: at + 1].count(key)}" for at, key in enumerate(keys)]
+            keys = [name if name in ours else key for name, key in zip(numbered, keys, strict=True)]
         taken = {ours[key] for key in keys if key in ours}
         return usual_keys(ours.get(key, f"original_{key}" if key in taken else key) for key in keys)
 

@@ -1,1 +1,1 @@
-MATCH (j:EdgeproofJob) RETURN j.id AS id ORDER BY j.created_at DESC LIMIT $limit
+MATCH (j:EdgeproofJob) RETURN j.id AS id ORDER BY j.created_at DESC SKIP $offset LIMIT $limit

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query
 
 from edgeproof.client import models
 from edgeproof.core.formats.rows.records import Record
@@ -12,6 +12,7 @@ from edgeproof.services.runtime import jobs
 from edgeproof.services.runtime.intake import Intake
 
 router = APIRouter(tags=["documents"])
+ThenRead = Annotated[bool, Query(description="Once they are stored, read their results into claims, as `next_job`.")]
 
 
 @router.post("/documents", status_code=202)
@@ -24,7 +25,11 @@ def add_documents(project: CurrentProject, rows: list[dict[str, Any]]) -> models
 
 @router.post("/documents/files", status_code=202)
 def add_files(
-    project: CurrentProject, uploads: Uploads, options: Options, same_name: models.SameName = "replace"
+    project: CurrentProject,
+    uploads: Uploads,
+    options: Options,
+    same_name: models.SameName = "replace",
+    read: ThenRead = False,
 ) -> models.Job:
     """Store PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, JSON Lines, or a zip of them.
 
@@ -32,6 +37,7 @@ def add_files(
     that one, `keep` both, or `ask`, which leaves the file out with a rejection that gives its `namesake`.
     """
     with Intake(project, "add") as intake:
+        intake.then_read(read)
         intake.document_files(uploads, options, same_name)
     return jobs.report(project, intake.id)
 
@@ -67,9 +73,12 @@ def remove(project: CurrentProject, name: str) -> models.Job:
 
 
 @router.post("/documents/identifiers", status_code=202)
-def fetch(project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=1000)]) -> models.Job:
+def fetch(
+    project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=1000)], read: ThenRead = False
+) -> models.Job:
     """Store papers from PubMed and PubMed Central, by PMID or PMCID."""
     with Intake(project, "add") as intake:
+        intake.then_read(read)
         intake.identifiers(identifiers)
     return jobs.report(project, intake.id)
 

@@ -13,9 +13,9 @@ router = APIRouter(tags=["jobs"])
 
 
 @router.get("/jobs")
-def list_jobs(project: CurrentProject, limit: Limit = 20) -> list[models.Job]:
+def list_jobs(project: CurrentProject, limit: Limit = 20, offset: Offset = 0) -> list[models.Job]:
     """The newest first."""
-    return jobs.recent(project, limit)
+    return jobs.recent(project, limit, offset)
 
 
 @router.get("/jobs/{job_id}")

@@ -28,6 +28,12 @@ async function request(method, path, parameters = {}, body) {
 
 export const get = async (path, parameters) => (await request("GET", path, parameters)).json();
 export const post = async (path, body, parameters) => (await request("POST", path, parameters, body)).json();
+/** As `post`, but each number stays as it was written, since JavaScript would round a large one. `JSON.stringify` gives it back. */
+export async function postExactly(path, body) {
+  const exact = (_, value, context) => (typeof value === "number" && context ? JSON.rawJSON(context.source) : value);
+  return JSON.parse(await (await request("POST", path, {}, body)).text(), exact);
+}
+
 export const picture = async (path, parameters) => URL.createObjectURL(await (await request("GET", path, parameters)).blob());
 
 export async function save(name, path, parameters) {

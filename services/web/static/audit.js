@@ -131,7 +131,8 @@ export async function auditPage({ level = "triple" }, id) {
       Category: (s) => words(s.category), Count: (s) => h("span.nowrap", meter(s.count / audit.false_positives.length), s.count), Fix: (s) => h("span.soft", s.fix),
     }, "cards");
     const publishing = form("Make a new reference version", alone(publish), field("Filter its noise from now on", "noise", false, { type: "checkbox" }));
-    summary.replaceChildren(card("Figures", figures), card("What to fix", shares, publishing, h("div", scoreAgain(scoring, references))));
+    const filtered = audit.filtered.length > 0 && h("small", `Filtered as noise: ${audit.filtered.join(", ")}. Undoing a finding takes its name out.`);
+    summary.replaceChildren(card("Figures", figures), card("What to fix", shares, publishing, filtered, h("div", scoreAgain(scoring, references))));
     show(wanted ?? audit.false_positives.findIndex((one) => !one.finding));
   }
   const actions = {

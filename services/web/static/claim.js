@@ -18,7 +18,7 @@ function tableQuote({ passage, start }, text) {
 }
 
 /** The passages that judges read, each within its document's text. */
-export async function passages(claim, most = 20) {
+async function passages(claim, most = 20) {
   const read = claim.attestations.filter((a) => a.origin === "judge" && a.passage);
   const chosen = [...read.filter((a) => a.stance !== "neutral"), ...read.filter((a) => a.stance === "neutral").slice(0, 3)].slice(0, most);
   if (!chosen.length) return h("p.soft", "No passage addresses it. ", link("Add documents", "/upload"), " that might.");
@@ -38,7 +38,17 @@ export async function passages(claim, most = 20) {
   });
 }
 
-export async function reviewed(claimId, label, note = "", replaces) {
+/** What a reviewer decides on: the passages, and the studies if rows give their results. `blind` hides which side each is on. */
+export async function grounds(claim, blind) {
+  const quoted = claim.attestations.some((one) => one.origin === "judge" && one.passage);
+  const found = claim.evidence_basis === "studies" && !(quoted && claim.attestations.every((one) => one.origin !== "row"))
+    ? (await get(`/claims/${claim.claim_id}/explanation`)).studies : [];
+  const columns = { Study: study, ...(!blind && { Stance: (s) => badge(s.stance) }), Size: (s) => s.participants && count(s.participants), Effect: (s) => effect(s.effect) ?? words(s.direction) };
+  const read = { attestations: claim.attestations.map((one) => ({ ...one, unsided: blind })) };
+  return [found.length > 0 && table(found, columns, "cards"), (quoted || !found.length) && await passages(read, 5)];
+}
+
+async function reviewed(claimId, label, note = "", replaces) {
   const decision = await post(`/claims/${claimId}/reviews`, { verdict: label, note }, { replaces });
   for (let tries = 0; tries < 10 && (await get(`/claims/${claimId}`)).verdict_state === "pending"; tries++) await pause(200);
   return decision;
@@ -88,13 +98,15 @@ function steps(claim) {
     ] : step("Waiting", claim.error ?? "to be judged."));
 }
 
+const study = (s) => [
+  s.document_key ? link(s.name, `/document/${s.document_key}`) : s.name,
+  h("div", h("small", [design(s.facts.design), s.facts.population, s.facts.dose, s.facts.form, s.facts.duration].filter(Boolean).join(", "))),
+  s.note && h("div", h("small", `${{ "left out": "Left out", pooled: "Pooled" }[s.role] ?? "Not pooled"}: ${s.note}`)),
+];
+
 function studies({ studies: found, domains, downgrades, effect: pooled, note }, turned) {
   const columns = {
-    Study: (s) => [
-      s.document_key ? link(s.name, `/document/${s.document_key}`) : s.name,
-      h("div", h("small", [design(s.facts.design), s.facts.population, s.facts.dose, s.facts.form, s.facts.duration].filter(Boolean).join(", "))),
-      s.note && h("div", h("small", `${{ "left out": "Left out", pooled: "Pooled" }[s.role] ?? "Not pooled"}: ${s.note}`)),
-    ],
+    Study: study,
     ...(turned ? { Found: (s) => badge(s.direction) } : { Stance: (s) => badge(s.stance) }),
     Size: (s) => s.participants && count(s.participants), Effect: (s) => effect(s.effect),
     ...(pooled?.studies > 1 && { Weight: (s) => s.weight != null && `${s.weight.toFixed(1)}%`, "Pooled without it": (s) => effect(s.effect_without) }),

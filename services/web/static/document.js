@@ -30,7 +30,7 @@ export async function documentPage(asked, key) {
   const paper = await get("/document", { name: key });
   const characters = Array.from(paper.text);
   const [text, facts, side] = [h("div.card.text"), h("div.row"), h("section.card.scroll.beside")];
-  const triples = triplesPanel(key);
+  const [triples, drafts] = [triplesPanel(key), new Map()];
   let [mentions, reading, tab, selection] = [];
   let focus = asked.start && { start: Number(asked.start), end: Number(asked.end) };
 
@@ -43,7 +43,7 @@ export async function documentPage(asked, key) {
     text.querySelector("[data-show]")?.scrollIntoView({ block: "nearest" });
   }
   function showPanel() {
-    const page = { reveal, reload, selection, deselect, redraw: showPanel };
+    const page = { reveal, reload, selection, deselect, drafts, redraw: showPanel };
     const panels = { ...readingPanels(reading, page), Triples: () => triples(mentions, page) };
     const open = (name) => () => { tab = name; showPanel(); paint(selection ?? focus); };
     const tabs = Object.keys(panels).map((name) => h("button", { type: "button", role: "tab", "aria-selected": String(name === tab), onclick: open(name) }, name));
@@ -56,7 +56,7 @@ export async function documentPage(asked, key) {
   async function reload() {
     [mentions, [reading]] = await Promise.all([get("/mentions", { document: key }), get("/readings", { document: key })]);
     tab ??= mentions.length && !reading.results.length ? "Triples" : "Results";
-    if (tab !== "Triples") selection = null; // There it belongs to a form that may be half filled in.
+    if (tab !== "Triples" && !drafts.has("new")) selection = null; // Otherwise it belongs to a form that may be half filled in.
     facts.replaceChildren(...(paper.retracted ? [badge("retracted")] : []), ...Object.entries(reading.facts).map(fact));
     showPanel();
     paint();
@@ -68,8 +68,10 @@ export async function documentPage(asked, key) {
   }
   function select() {
     selection = selected(text);
+    const isCorrecting = side.querySelector(".result form"); // Then the text is most likely selected to be copied.
     showPanel();
-    side.scrollTop = 0;
+    if (isCorrecting) side.querySelector(".result form").scrollIntoView({ block: "nearest" });
+    else side.scrollTop = 0;
   }
   for (const event of ["mouseup", "touchend"]) text.addEventListener(event, () => selected(text) && select());
   await reload();

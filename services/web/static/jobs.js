@@ -5,9 +5,9 @@ import { documentTable } from "./documents.js";
 import { claimTable } from "./lists.js";
 import { address, badge, button, card, claimLink, count, effect, effectOf, empty, go, grade, h, header, keepFresh, link, meter, notice, PAGE, pager, refresh, several, table, when } from "./parts.js";
 import { retractButton } from "./retract.js";
-import { readPapers } from "./upload.js";
 
 const CLAIMS_SHOWN = 10;
+const JOBS_SHOWN = 25;
 const LEFT_OUT_SHOWN = 100;
 
 export async function extract(documents) {
@@ -17,6 +17,10 @@ export async function extract(documents) {
     : plan.cost == null ? "at a price that is not set" : `costing about ${plan.cost}`;
   if (plan.model && !confirm(`${plan.calls} calls to ${plan.model} and ${count(plan.tokens)} tokens, ${price}. Go on?`)) return;
   go(`/job/${(await post("/extractions", { documents })).id}`);
+}
+
+async function readPapers(job) {
+  go(`/job/${(await post("/extractions", { documents: await get(`/jobs/${job.id}/documents`), passes: ["results"] })).id}`);
 }
 
 /** The API's advice names options of the command line. */
@@ -33,20 +37,22 @@ function progress(job) {
   return all > 0 && h("span.nowrap", meter(done / all), `${count(done)} of ${count(all)} ${unit}`);
 }
 
-export async function jobsPage() {
-  const list = h("div");
+export async function jobsPage(asked) {
+  const [list, offset] = [h("div"), Number(asked.offset ?? 0)];
   const columns = {
     Job: (job) => [link(job.description.replace(/\.$/, ""), `/job/${job.id}`), job.error && h("div", h("small", forThePage(job.error)))],
     Started: (job) => h("span.nowrap", when(job.created_at)), State: state, Progress: progress,
   };
   let shown;
   async function update() {
-    const jobs = await get("/jobs", { limit: 25 });
+    const jobs = await get("/jobs", { offset, limit: JOBS_SHOWN + 1 });
     if (shown === (shown = JSON.stringify(jobs))) return;
-    list.replaceChildren(jobs.length ? card("", table(jobs, columns, "cards")) : empty("No jobs yet", link("Upload a file", "/upload"), " to start one."));
+    const pages = h("div.row.pager", offset > 0 && link("Previous page", "/jobs", { offset: Math.max(0, offset - JOBS_SHOWN) }),
+      jobs.length > JOBS_SHOWN && link("Next page", "/jobs", { offset: offset + JOBS_SHOWN }));
+    list.replaceChildren(jobs.length || offset ? card("", table(jobs.slice(0, JOBS_SHOWN), columns, "cards"), pages) : empty("No jobs yet", link("Upload a file", "/upload"), " to start one."));
   }
   await update();
-  return [header("Jobs", "The latest uploads, corrections and retractions, with who made them."), keepFresh(list, update)];
+  return [header("Jobs", "Uploads, corrections and retractions, the latest first, with who made them."), keepFresh(list, update)];
 }
 
 async function leftOut(job) {
@@ -62,8 +68,8 @@ async function leftOut(job) {
 async function papers(job) {
   if (!["add", "read", "extract"].includes(job.kind)) return null;
   const { total, documents } = await get("/listings/documents", { job: job.id, limit: PAGE });
-  const read = job.kind === "add" && job.stored && documents.some((one) => one.results == null)
-    && h("div", button("Read trials' results into claims", async () => go(`/job/${(await readPapers([job])).id}`)));
+  const read = job.kind === "add" && job.stored && !job.next_job && documents.some((one) => one.results == null)
+    && h("div", button("Read trials' results into claims", () => readPapers(job)));
   const pages = pager(0, documents.length, total, "document", (offset) => address("/documents", { job: job.id, offset }));
   return total > 0 && card("Documents", documentTable(documents, job.kind !== "add" && isRunning(job) ? "waiting…" : "not read"), pages, read);
 }
@@ -92,7 +98,7 @@ function summary(job) {
   return card("", h("div.row", { role: "status" }, state(job), progress(job), tokens,
     job.state === "running" && button("Cancel", act("cancel"), "small"), job.state === "paused" && button("Go on with no budget", act("resume", {}), "small"),
     job.state === "done" && ["ingest", "check"].includes(job.kind) && button("Undo this load", async () => confirm("Take its rows out, and put back any that it replaced?") && go(`/job/${(await post(`/jobs/${job.id}/unload`)).id}`), "small")),
-  job.error && h("p", forThePage(job.error)), job.notes.map((note) => h("small", note)));
+  job.next_job && h("div", link("See the papers being read", `/job/${job.next_job}`)), job.error && h("p", forThePage(job.error)), job.notes.map((note) => h("small", note)));
 }
 
 /** `asked.after` names the jobs that stored this one's files, so that what they left out is shown too. */

@@ -1,6 +1,6 @@
 // The overview, and the pages that find claims.
 
-import { get, post } from "./api.js";
+import { get, post, postExactly } from "./api.js";
 import { address, card, choice, claimLink, count, effect, effectOf, empty, field, filters, form, go, grade, h, header, link, PAGE, pager, several, table, verdict, words } from "./parts.js";
 
 const VERDICTS = ["supported", "conflicting", "refuted", "unverified"];
@@ -63,9 +63,9 @@ export async function cypherPage() {
   const result = h("div");
   async function run(request) {
     try {
-      const { columns, rows, truncated } = await post("/query", { ...request, limit: 500 });
+      const { columns, rows, truncated } = await postExactly("/query", { ...request, limit: 500 });
       const cell = (name) => (row) => (typeof row[name] === "object" && row[name] ? JSON.stringify(row[name]) : String(row[name] ?? ""));
-      const shown = table(rows, Object.fromEntries(columns.map((name) => [name, cell(name)])));
+      const shown = table(rows, new Map(columns.map((name) => [name, cell(name)])));
       result.replaceChildren(rows.length ? card(`${truncated ? "The first " : ""}${rows.length} rows`, shown) : empty("No rows"));
     } catch (error) {
       result.replaceChildren(empty("The query did not run", error.message));

@@ -1,6 +1,6 @@
 // What the pages are built from. Text only ever becomes a text node, so stored HTML cannot run.
 
-import { picture, post, queryString } from "./api.js";
+import { pause, picture, post, queryString } from "./api.js";
 
 export const PAGE = 50;
 const SVG = new Set(["svg", "g", "line", "circle", "text", "title"]);
@@ -61,8 +61,12 @@ export function go(path, parameters) {
 }
 
 export const words = (name) => String(name ?? "").replaceAll("_", " ");
-const DESIGNS = { rct: "randomised trial", meta_analysis: "meta-analysis", animal: "animal study", in_vitro: "in vitro study", observational: "observational study" };
-export const design = (name) => DESIGNS[name] ?? words(name);
+export const DESIGNS = ["rct", "observational", "meta_analysis", "case_report", "animal", "in_vitro", "review"];
+const DESIGN_NAMES = { rct: "randomised trial", meta_analysis: "meta-analysis", animal: "animal study", in_vitro: "in vitro study", observational: "observational study" };
+export const design = (name) => DESIGN_NAMES[name] ?? words(name);
+const GREEK = { α: "alpha", β: "beta", γ: "gamma", δ: "delta", κ: "kappa", ω: "omega" };
+/** A text as searches within a page compare it: in lower case, with no accents or dashes, and Greek letters spelt out. */
+export const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/./gu, (letter) => GREEK[letter] ?? letter).replace(/[\s\p{Pd}−_]+/gu, " ");
 export const count = (number) => (number ?? 0).toLocaleString("en");
 export const several = (number, noun, plural) => `${count(number)} ${number === 1 ? noun : plural || `${noun}s`}`;
 export const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
@@ -108,10 +112,11 @@ export function effect(found) {
   return [h("div.nowrap", `${name}${short(found.estimate)} ${found.unit ?? ""}`), h("small.nowrap", interval, inconsistency)];
 }
 
-/** `columns` maps each heading to the function that gives a row's cell. With the kind "cards", a narrow screen shows each row as one. */
+/** `columns` maps each heading to the function that gives a row's cell, and is a Map if a heading can be a number. With the kind "cards", a narrow screen shows each row as one. */
 export function table(rows, columns, kind = "") {
-  const head = h("tr", Object.keys(columns).map((name) => h("th", { scope: "col" }, name)));
-  const line = (row) => h("tr", Object.entries(columns).map(([name, cell]) => h("td", { "data-heading": name }, [cell(row)])));
+  const listed = columns instanceof Map ? [...columns] : Object.entries(columns);
+  const head = h("tr", listed.map(([name]) => h("th", { scope: "col" }, name)));
+  const line = (row) => h("tr", listed.map(([name, cell]) => h("td", { "data-heading": name }, [cell(row)])));
   return h(`table.${kind}`, h("thead", head), h("tbody", rows.map(line)));
 }
 
@@ -142,6 +147,13 @@ export function field(label, name, value, attributes = {}) {
 export function choice(label, name, value, options, shown = words) {
   const option = (one) => h("option", { value: one, selected: one === value }, shown(one) || "any");
   return h("label", label, h("select", { name, "aria-label": label }, options.map(option)));
+}
+
+/** Keeps what is typed into a form in `drafts`, under `id`, and puts back what an earlier drawing of it left there. */
+export function drafted(made, drafts, id) {
+  for (const [name, value] of Object.entries(drafts.get(id) ?? {})) if (made.elements[name]) made.elements[name].value = value;
+  made.addEventListener("input", ({ target }) => drafts.set(id, { ...drafts.get(id), [target.name]: target.value }));
+  return made;
 }
 
 export function form(label, submit, ...fields) {
@@ -194,9 +206,18 @@ addEventListener("keydown", (event) => {
   guarded(alone(actions[event.key]))();
 });
 
-/** Calls `update` every second for as long as `node` is shown. */
+const fresh = new WeakMap();
+
+/** Calls `update` every second for as long as `node` is shown, except while another page loads. */
 export function keepFresh(node, update) {
-  const again = () => setTimeout(() => node.isConnected && update().catch(() => {}).then(again), 1000);
-  again();
+  fresh.set(node, update);
+  node.setAttribute("data-fresh", "");
   return node;
 }
+
+(async () => {
+  for (;;) {
+    await pause(1000);
+    if (!document.body.classList.contains("loading")) await Promise.allSettled([...document.querySelectorAll("[data-fresh]")].map((node) => fresh.get(node)()));
+  }
+})();

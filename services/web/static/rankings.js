@@ -2,9 +2,8 @@
 
 import { get, save } from "./api.js";
 import { effectsList, nothingYet } from "./lists.js";
-import { address, badge, button, card, choice, design, effect, empty, field, filters, form, go, grade, h, header, link, percent, plot, several, table, words } from "./parts.js";
+import { address, badge, button, card, choice, design, DESIGNS, effect, empty, field, filters, form, go, grade, h, header, link, percent, plot, several, table, words } from "./parts.js";
 
-const DESIGNS = ["", "meta_analysis", "rct", "observational", "case_report", "animal", "in_vitro", "review"];
 const MOST_ROWS = 200;
 const NOT_PEOPLE = { animal: "in animals", in_vitro: "in vitro" };
 const line = (...content) => content.some(Boolean) && h("div", h("small", content));
@@ -89,7 +88,7 @@ export async function rankingsPage(given) {
     header("Rankings", "Automated estimates: not a GRADE assessment, nor medical advice.", ...downloads),
     card("", filters(form("Rank", (chosen) => go("/rankings", chosen),
       field("What", "predicate", asked.predicate, { list: "effects", required: true }), effectsList(), field("Outcome", "outcome", asked.outcome, { list: "outcomes", required: true }),
-      h("datalist", { id: "outcomes" }, outcomes.map((value) => h("option", { value }))), choice("Design", "design", asked.design, DESIGNS, design),
+      h("datalist", { id: "outcomes" }, outcomes.map((value) => h("option", { value }))), choice("Design", "design", asked.design, ["", ...DESIGNS], design),
       field("Since", "since", asked.since, { type: "number", min: 1000, max: 3000 }), choice("Sort by", "sort", asked.sort, ["certainty", "effect"]),
       h("div.ticks", field("Humans only", "humans", asked.humans, { type: "checkbox" }), field("By class", "classes", asked.classes, { type: "checkbox" })))),
     asked.within && h("small", `Only kinds of ${asked.within}. `, link("Show all", "/rankings", { ...asked, within: null }))),

@@ -2,11 +2,10 @@
 
 import { finished, get, post, save } from "./api.js";
 import { armNumbers, printedIn, remarks } from "./figures.js";
-import { badge, button, card, choice, decidedBy, effect, field, form, h, link, notice, refresh, several, words } from "./parts.js";
+import { badge, button, card, choice, decidedBy, DESIGNS, drafted, effect, field, folded, form, h, link, notice, refresh, several, words } from "./parts.js";
 
 const DIRECTIONS = ["decreases", "increases", "has_no_effect_on"];
 const FINDINGS = ["between_groups", "stated", "uncontrolled", "association", "subgroup"];
-const DESIGNS = ["rct", "observational", "meta_analysis", "case_report", "animal", "in_vitro", "review", "protocol", "unknown"];
 const DOMAINS = {
   randomisation: "Random sequence", concealment: "Allocation concealed", blinding_participants: "Participants blinded",
   blinding_assessors: "Assessors blinded", attrition: "Attrition",
@@ -21,16 +20,16 @@ function pick(label, name, value, options, blank = "not known") {
   return menu;
 }
 
-/** A form that sends only the fields that were changed, so that the others stay the reader's. */
-function changes(label, send, ...fields) {
+/** A form that sends only the fields that were changed, so that the others stay the reader's. Until then `drafts` keeps them, under `id`. */
+function changes(label, [drafts, id], send, ...fields) {
   let first;
   const made = form(label, (given) => {
     const changed = Object.entries(given).filter(([name, value]) => value !== first[name]);
-    return changed.length ? send(Object.fromEntries(changed)) : notice("Nothing was changed.");
+    return changed.length ? send(Object.fromEntries(changed), () => drafts.delete(id)) : notice("Nothing was changed.");
   }, fields);
   first = Object.fromEntries(new FormData(made));
   made.classList.add("correction");
-  return made;
+  return drafted(made, drafts, id);
 }
 
 function resultFields(result = { numbers: [] }) {
@@ -47,12 +46,14 @@ function resultFields(result = { numbers: [] }) {
 }
 
 /** Send a correction. If it would replace another person's value, say whose, and offer to overrule it. */
-async function send(correction, settled) {
+async function send(correction, settled, saved) {
   try {
-    await settled(await post("/corrections", correction));
+    const made = await post("/corrections", correction);
+    saved?.();
+    await settled(made);
   } catch (error) {
     if (error.status !== 409) throw error;
-    const action = button("Overrule", () => send({ ...correction, overrule: true }, settled), "small");
+    const action = button("Overrule", () => send({ ...correction, overrule: true }, settled, saved), "small");
     notice(error.message.split(" To replace that")[0], { tone: "failed", action });
   }
 }
@@ -60,14 +61,15 @@ async function send(correction, settled) {
 const by = (who, did = "corrected") => who && h("small", `${did} by ${who}`);
 
 /** One result, with its state, its numbers, their cells, and what a person can do about it. */
-function resultItem(reading, one, { correct, reveal, more, open }) {
-  const cancel = button("Cancel", () => editing.replaceWith(actions));
-  let editing;
-  function edit() {
-    editing = changes("Save", (values) => correct({ action: "edit", result: one.id, values }), resultFields(one));
-    editing.append(cancel);
-    actions.replaceWith(editing);
+function resultItem(reading, one, { correct, drafts, reveal, more, open }) {
+  const id = `${reading.document_key}/${one.id}`;
+  function editor() {
+    if (!drafts.has(id)) drafts.set(id, {});
+    const editing = changes("Save", [drafts, id], (values, saved) => correct({ action: "edit", result: one.id, values }, saved), resultFields(one));
+    editing.append(button("Cancel", () => { drafts.delete(id); editing.replaceWith(actions); }));
+    return editing;
   }
+  const edit = () => actions.replaceWith(editor());
   const include = () => correct({ action: "edit", result: one.id, values: { excluded: false } });
   const isOffered = open && one.state === "proposed"; // It may be right for other claims, and excluding it would reach them.
   const last = reading.corrections.findLast((made) => !made.undone_by && made.result === one.id);
@@ -80,8 +82,11 @@ function resultItem(reading, one, { correct, reveal, more, open }) {
   const kinds = [!one.excluded && one.state, one.direction ?? "no direction", one.primary && "primary", !FINDINGS.slice(0, 2).includes(one.finding) && one.finding];
   const tables = printedIn(reading, one, open);
   return h(`div.result.stack.${one.excluded ? "excluded" : ""}`, h("div.stated", stated, h("div.found", kinds.map(badge), effect(one.effect))),
-    tables, open && !tables.length && one.quote && h("blockquote", one.quote), actions);
+    tables, open && !tables.length && one.quote && h("blockquote", one.quote), drafts.has(id) ? editor() : actions);
 }
+
+/** A claim's page is drawn anew when its verdict changes, so what is half typed there is kept here. */
+const claimDrafts = new Map();
 
 /** The papers' results that a claim counts, and then those that are only proposed for it. Null if there are none. */
 export async function claimResults(claim) {
@@ -92,9 +97,9 @@ export async function claimResults(claim) {
     refresh();
   }
   function item([reading, one]) {
-    const correct = (correction) => send({ document: reading.document_key, claim: claim.claim_id, ...correction }, settled);
+    const correct = (correction, saved) => send({ document: reading.document_key, claim: claim.claim_id, ...correction }, settled, saved);
     const more = link(reading.study, `/document/${reading.document_key}`, { start: one.start, end: one.end });
-    return resultItem(reading, one, { correct, more, open: true });
+    return resultItem(reading, one, { correct, drafts: claimDrafts, more, open: true });
   }
   const all = readings.flatMap((reading) => reading.results.map((one) => [reading, one]));
   const [proposed, counted] = [true, false].map((wanted) => all.filter(([, one]) => (one.state === "proposed") === wanted));
@@ -104,22 +109,38 @@ export async function claimResults(claim) {
   ];
 }
 
-/** The panels of a paper's reading. `reveal` marks a span in the text, and `reload` fetches the reading again. */
-export function readingPanels(reading, { reveal, reload, selection }) {
+/** A box that hides the results which lack any of its words, in what they show or in their quote. */
+function searchable(results, items, drafts) {
+  const texts = items.map((item, at) => folded(`${item.querySelector(".stated").textContent} ${results[at].quote ?? ""}`));
+  const tally = h("small", { role: "status" });
+  function filter(text) {
+    drafts.set("search", text);
+    const wanted = folded(text).split(" ");
+    items.forEach((item, at) => { item.hidden = !wanted.every((word) => texts[at].includes(word)); });
+    const shown = items.filter((item) => !item.hidden).length;
+    tally.textContent = `${shown < items.length ? `${shown} of ` : ""}${several(items.length, "result")}`;
+  }
+  filter(drafts.get("search") ?? "");
+  const box = h("input", { type: "search", value: drafts.get("search"), "aria-label": "Search the results", placeholder: "Outcome, arm, time or figure", oninput: ({ target }) => filter(target.value) });
+  return [h("div.row.finder", box, tally), items];
+}
+
+/** The panels of a paper's reading. `reveal` marks a span in the text, `reload` fetches the reading again, and `drafts` keeps what is typed. */
+export function readingPanels(reading, { reveal, reload, selection, deselect, drafts }) {
   const key = reading.document_key;
   async function settled(made) {
     await reload();
     const job = await finished(made.job);
     notice([`Saved. ${several(job.total, "claim")} judged again.`, ...made.notes].join(" "));
   }
-  const correct = (correction) => send({ document: key, ...correction }, settled);
+  const correct = (correction, saved) => send({ document: key, ...correction }, settled, saved);
   const show = (span) => span.end && button("Show", () => reveal(span), "small");
-  const result = (one) => resultItem(reading, one, { correct, reveal, more: show(one) });
+  const result = (one) => resultItem(reading, one, { correct, drafts, reveal, more: show(one) });
 
   function adding() {
     if (!selection) return h("small", "Select text in the document to add a result.");
-    const add = (values) => correct({ action: "add", start: selection.start, end: selection.end, values });
-    return h("div.stack", h("blockquote", selection.text), changes("Add result", add, resultFields()));
+    const add = (values, saved) => correct({ action: "add", start: selection.start, end: selection.end, values }, () => { saved(); deselect(); });
+    return h("div.stack", h("blockquote", selection.text), changes("Add result", [drafts, "new"], add, resultFields()));
   }
   function unread() {
     async function read({ target }) {
@@ -137,7 +158,7 @@ export function readingPanels(reading, { reveal, reload, selection }) {
     const dropped = (one) => h("div.row", h("small", one.reason), show(one));
     return [
       h("div.row", h("small", "Data-extraction sheet:"), sheet("csv"), sheet("xlsx")), adding(),
-      reading.results.length ? reading.results.map(result) : h("p.soft", "No result was found in it."),
+      reading.results.length ? searchable(reading.results, reading.results.map(result), drafts) : h("p.soft", "No result was found in it."),
       reading.dropped.length > 0 && h("details.item", h("summary", `${reading.dropped.length} not read`), h("div.stack", reading.dropped.map(dropped))),
     ];
   }
@@ -153,15 +174,15 @@ export function readingPanels(reading, { reveal, reload, selection }) {
   function arm(one) {
     const fields = [field(`Arm ${one.id}`, "name", one.name, { required: true }), field("People", "size", one.size, { size: 5, inputmode: "numeric" }),
       choice("Control", "control", one.control ? "yes" : "no", ["yes", "no"])];
-    return changes("Save arm", (values) => correct({ action: "arm", arm: one.name, values }), fields);
+    return changes("Save arm", [drafts, `arm ${one.id}`], (values, saved) => correct({ action: "arm", arm: one.name, values }, saved), fields);
   }
   function study() {
     const { design, participants, risk_of_bias: overall } = reading.facts;
-    const fields = [pick("Design", "design", design, DESIGNS), field("Participants", "participants", participants, { size: 6, inputmode: "numeric" }),
+    const fields = [pick("Design", "design", design, [...DESIGNS, "protocol", "unknown"]), field("Participants", "participants", participants, { size: 6, inputmode: "numeric" }),
       pick("Overall risk of bias", "risk_of_bias", overall, ["low", "some_concerns", "high"])];
     const figure = (format) => button(format.toUpperCase(), () => save(`risk-of-bias.${format}`, "/readings/bias", { document: key, format }), "small");
     return [
-      !reading.reader && unread(), changes("Save study", (values) => correct({ action: "study", values }), fields), reading.arms.map(arm),
+      !reading.reader && unread(), changes("Save study", [drafts, "study"], (values, saved) => correct({ action: "study", values }, saved), fields), reading.arms.map(arm),
       h("div.row", h("small", "Traffic-light figure:"), figure("svg"), figure("png")),
       h("small", selection ? "The selected text will be the quote of the rating that you change." : "To change a rating's quote too, first select it in the document."),
       Object.entries(DOMAINS).map(rating),

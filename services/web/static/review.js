@@ -1,7 +1,7 @@
 // The review queue, and the random samples that estimate the graph's accuracy. Both work from the keyboard.
 
 import { get, post } from "./api.js";
-import { passages } from "./claim.js";
+import { grounds } from "./claim.js";
 import { badge, button, card, claimLink, count, empty, go, grade, h, header, link, notice, oneAtATime, percent, said, shortcuts, table, verdict, when } from "./parts.js";
 
 const interval = (sample) => `${percent(sample.low)} to ${percent(sample.high)}`;
@@ -31,10 +31,8 @@ async function samples() {
   return card("Accuracy", h("div.row", draw, h("span.soft", "Review a random sample, to estimate the share of claims that are true.")), found.length > 0 && table(found, columns, "cards"));
 }
 
-const blinded = (claim) => ({ attestations: claim.attestations.map((one) => ({ ...one, unsided: true })) });
-
 export async function reviewPage({ sample: sampleId }) {
-  const [body, skipped] = [h("div.stack"), new Set()];
+  const [body, skipped, gone] = [h("div.stack"), new Set(), new Set()];
   const made = []; // Pairs of a claim and the decision on it.
   const note = h("input", { placeholder: "Note (n)", "aria-label": "Note" });
   const alone = oneAtATime(body);
@@ -42,22 +40,39 @@ export async function reviewPage({ sample: sampleId }) {
   let shown; // Set only as it is drawn, so that no key acts on a claim that is still loading, or that failed to.
   let queue = [];
 
-  async function next(reviewed = made.length) {
-    const sample = sampleId && (await get(`/samples/${sampleId}`));
-    if (!sample && !queue.length) queue = (await get("/review-queue", { limit: Math.min(1000, 50 + skipped.size) })).filter((one) => !skipped.has(one.claim_id));
-    const claim = sample ? sample.next : queue[0];
-    const whole = claim && (await get(`/claims/${claim.claim_id}`));
-    const quotes = claim && (await passages(sample ? blinded(whole) : whole, 5));
-    [shown, note.value] = [claim, ""];
-    if (!claim) {
-      const ended = sample ? empty("The sample is complete", estimate(sample)) : empty("Nothing waits for review", link("Upload more claims", "/upload"), " to go on.");
-      return body.replaceChildren(ended, h("div.row", reviewed > 0 && key("z", "Undo")));
+  /** The sample if there is one, the next claim that still exists, and its evidence. */
+  async function following() {
+    for (;;) {
+      const sample = sampleId && (await get(`/samples/${sampleId}`));
+      if (!sample && !queue.length) queue = (await get("/review-queue", { limit: Math.min(1000, 50 + skipped.size) })).filter((one) => !skipped.has(one.claim_id));
+      const claim = sample ? sample.next : queue[0];
+      try {
+        return [sample, claim, claim && (await grounds(await get(`/claims/${claim.claim_id}`), Boolean(sample)))];
+      } catch (error) {
+        if (error.status !== 404 || gone.has(claim.claim_id)) throw error;
+        gone.add(claim.claim_id);
+        pass(claim);
+      }
     }
+  }
+  function ending(sample) {
+    if (sample) return empty("The sample is complete", estimate(sample));
+    if (!skipped.size) return empty("Nothing waits for review", link("Upload more claims", "/upload"), " to go on.");
+    return empty(`${count(skipped.size)} skipped`, "No other claim waits for review. ", button("Go through them again", alone(() => { skipped.clear(); return next(); })));
+  }
+  async function next(reviewed = made.length) {
+    shown = null;
+    const [sample, claim, quotes] = await following().catch((error) => {
+      body.replaceChildren(empty("The next claim could not be loaded", error.message), h("div.row", button("Try again", alone(() => next())), made.length > 0 && key("z", "Undo")));
+      throw error;
+    });
+    [shown, note.value] = [claim, ""];
+    if (!claim) return body.replaceChildren(ending(sample), h("div.row", reviewed > 0 && key("z", "Undo")));
     body.replaceChildren(card("",
       h("h1", { "data-claim": claim.claim_id }, sample ? said(claim) : claimLink(claim)),
       !sample && h("div.row", verdict(claim), grade(claim), h("span.soft", claim.verdict_reason)),
       h("div.row", key("t", "True"), key("f", "False"), key("u", "Unsure"), !sample && key("s", "Skip"), key("z", "Undo"), note),
-      quotes, h("small", sample ? estimate(sample) : `${reviewed} reviewed so far.`)));
+      quotes, h("small", sample ? estimate(sample) : `${reviewed} reviewed so far${skipped.size ? `, ${count(skipped.size)} skipped` : ""}.`)));
   }
   const pass = (claim) => { queue = queue.filter((one) => one.claim_id !== claim.claim_id); };
 
@@ -73,8 +88,8 @@ export async function reviewPage({ sample: sampleId }) {
       const decision = await send(claim, label);
       if (made.at(-1)?.[1].id !== decision.id) made.push([claim, decision]);
     } catch (error) {
-      if (error.status !== 409) throw error;
-      notice("Someone else has reviewed that claim in the meantime. Their review stands.", { tone: "conflicting" });
+      if (![404, 409].includes(error.status)) throw error;
+      notice(error.status === 404 ? "That claim has been deleted in the meantime." : "Someone else has reviewed that claim in the meantime. Their review stands.", { tone: "conflicting" });
     }
     pass(claim);
     await next();

@@ -1,9 +1,9 @@
 // Putting papers and tables in, by dropping or choosing them.
 
-import { finished, get, post, upload } from "./api.js";
+import { finished, post, upload } from "./api.js";
 import { columnsForm } from "./columns.js";
 import { askAboutNamesakes } from "./namesakes.js";
-import { card, count, field, form, go, h, header, meter, several } from "./parts.js";
+import { card, count, field, filters, form, go, h, header, meter, several } from "./parts.js";
 
 const FILES_IN_A_REQUEST = 200;
 const OPENING_BYTES = 1 << 20;
@@ -44,34 +44,41 @@ function filesForm(label, hint, action, send, ...fields) {
 }
 
 /** Stores the files, and returns their jobs. `progress` is told how many of the files are done. */
-async function store(files, progress) {
-  const jobs = [];
-  for (let at = 0; at < files.length; at += FILES_IN_A_REQUEST) {
-    const some = files.slice(at, at + FILES_IN_A_REQUEST);
-    progress(at);
-    const job = await upload("/documents/files", some, { same_name: "ask" });
-    jobs.push(await finished(job, true, (now) => progress(at + Math.floor((some.length * (now.loaded + now.rejected)) / (now.rows || 1)))));
+async function store(files, read, progress) {
+  const [sent, jobs, warn] = [[], [], (event) => event.preventDefault()];
+  progress(0);
+  addEventListener("beforeunload", warn); // Once they are all sent, the server needs the page no more.
+  try {
+    for (let at = 0; at < files.length; at += FILES_IN_A_REQUEST) sent.push(await upload("/documents/files", files.slice(at, at + FILES_IN_A_REQUEST), { same_name: "ask", read }));
+  } finally { removeEventListener("beforeunload", warn); }
+  for (const job of sent) {
+    const at = jobs.length * FILES_IN_A_REQUEST;
+    jobs.push(await finished(job, true, (now) => progress(at + Math.floor((Math.min(FILES_IN_A_REQUEST, files.length - at) * (now.loaded + now.rejected)) / (now.rows || 1)))));
   }
   return jobs;
 }
 
-/** Starts reading the documents of these jobs into results and claims, and returns that job if there are any. */
-export async function readPapers(jobs) {
-  const documents = (await Promise.all(jobs.map((job) => get(`/jobs/${job.id}/documents`)))).flat();
-  return documents.length ? post("/extractions", { documents, passes: ["results"] }) : null;
+/** Opens the last of these jobs and of those that read their papers. Its page also shows what the others left out. */
+function follow(jobs) {
+  const ids = jobs.flatMap((job) => [job.id, job.next_job]).filter(Boolean);
+  go(`/job/${ids.pop()}`, { after: ids.join() });
 }
 
 export function uploadPage() {
   const [status, question] = [h("div", { role: "status" }), h("div")];
   async function addPapers(files, { read }) {
     try {
-      const jobs = await store(files, (done) => status.replaceChildren(meter(done / files.length), `Stored ${count(done)} of ${several(files.length, "file")}`));
-      const reading = read && await readPapers(jobs);
-      const again = await askAboutNamesakes(question, jobs, files);
+      const jobs = await store(files, read, (done) => status.replaceChildren(meter(done / files.length), `Stored ${count(done)} of ${several(files.length, "file")}`));
+      const again = await askAboutNamesakes(question, jobs, files, read);
       // A job that loaded nothing, and was then answered for in full, has nothing to tell.
-      const all = [...jobs.filter((job) => job.loaded || !job.rejected || job.rejected > again.length), reading, ...again, read && await readPapers(again)].filter(Boolean);
-      if (status.isConnected) go(`/job/${all.pop().id}`, { after: all.map((job) => job.id).join() });
+      if (status.isConnected) follow([...jobs.filter((job) => job.loaded || !job.rejected || job.rejected > again.length), ...again]);
     } finally { status.replaceChildren(); }
+  }
+  async function fetchPapers({ identifiers }) {
+    const names = identifiers.replace(/\bPM(C?ID):?\s*/gi, "").split(/[\s,;]+/).filter(Boolean);
+    if (!names.length) throw new Error("Give at least one PMID or PMCID.");
+    const job = await finished(await post("/documents/identifiers", names, { read: read.control.checked }), true);
+    if (status.isConnected) follow([job]);
   }
   async function addTriples(files) {
     const load = async (layout) => go(`/job/${(await upload("/claims/files", files, layout)).id}`);
@@ -79,14 +86,15 @@ export function uploadPage() {
     const opening = /\.(csv|tsv|txt)$/i.test(first.name) ? new File([first.slice(0, OPENING_BYTES)], first.name) : /\.xlsx$/i.test(first.name) && first;
     const [layout] = files.length === 1 && opening ? await upload("/layouts/files", [opening]) : [];
     if (!layout) return load();
-    const about = h("p.soft", "Every row needs a subject, a predicate and an object. Trials' numbers under the names of RevMan or metafor are read as they are.");
+    const about = h("p.soft", "Every row needs a subject, a predicate and an object. Name the columns of numbers too, or they are not pooled. Those of RevMan and metafor are read as they are.");
     question.replaceChildren(card(`Which column of ${first.name} is which?`, about, columnsForm(layout, load, () => question.replaceChildren())));
     question.querySelector("select").focus();
   }
   const read = field("Read trials' results into claims", "read", true, { type: "checkbox" });
   return [header("Upload", "Loading the same file again changes nothing."), h("div.columns",
     card("Papers", h("p.soft", "The evidence. Each trial is read into its arms, results and risk of bias."),
-      filesForm("Document files", "PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, or a zip of them", "Add documents", addPapers, read), status),
+      filesForm("Document files", "PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, or a zip of them", "Add documents", addPapers, read), status,
+      filters(form("Fetch from PubMed", fetchPapers, field("Or PMIDs and PMCIDs", "identifiers", "", { required: true, placeholder: "31562798, PMC6770000" })))),
     card("Triples and tables of results", h("p.soft", "The claims to judge, with or without each trial's numbers."),
       filesForm("Triple files", "CSV, TSV, xlsx, Parquet, JSON, Turtle or KGX", "Validate triples", addTriples))), question];
 }

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edgeproof.client import ApiError, models
-from tests.browser import job_state, visit
+from tests.browser import job_state, select, visit
 from tests.claims import edges, triple
 from tests.services.connected.test_web import page as page
 from tests.stacks import COMMAND, write_rows
@@ -27,20 +27,6 @@ def standing(outside, claim_id):
 def under_review(page, other_than=""):
     """The id of the claim on screen, once it is not `other_than`."""
     return page.locator(f"[data-claim]:not([data-claim='{other_than}'])").get_attribute("data-claim")
-
-
-def select(page, words):
-    text = page.locator(".text")
-    text.evaluate(
-        """(text, words) => {
-          const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
-          while (!nodes.nextNode().data.includes(words));
-          const at = nodes.currentNode.data.indexOf(words);
-          getSelection().setBaseAndExtent(nodes.currentNode, at, nodes.currentNode, at + words.length);
-        }""",
-        words,
-    )
-    text.dispatch_event("mouseup")
 
 
 def fill(page, *ends):
@@ -278,3 +264,31 @@ def test_withdrawing_a_finding_keeps_what_another_audit_confirmed(outside, tmp_p
     made.append(client.publish_reference(ours))
     assert [(one.version, one.triples, one.synonyms) for one in made] == [(2, 6, 1), (3, 7, 1), (4, 6, 0)]
     assert client.reference("seeds")[-1].subject == "dill"
+
+
+def test_a_gap_with_no_document_leaves_the_rest_of_the_reference_matching_by_document(outside, tmp_path):
+    client, placed = outside.client, [row | {"source": "herbal"} for row in GOLD]
+    client.add_reference("placed", [write_rows(tmp_path / "gold.jsonl", placed)])
+    audited = scored(outside, tmp_path, "placed")
+    client.decide(audited, 3, models.Finding(category="reference_gap"))
+    client.publish_reference(audited)
+    run = [placed[0], GOLD[1] | {"source": "almanac"}, RUN[3] | {"source": "almanac"}]
+    audit = client.audit(scored(outside, tmp_path, "placed", run), "triple")
+    assert [one.subject for one in audit.false_positives] == ["herb 1"]
+
+
+def test_a_name_is_filtered_as_noise_only_while_its_finding_stands(outside, page, tmp_path):
+    client, score = outside.client, scored(outside, tmp_path, "noisy")
+    client.decide(score, 3, models.Finding(category="noise_entity", noise=["sage"]))
+    decision = client.decide(score, 2, models.Finding(category="noise_entity", noise=["ispaghula"]))
+    client.publish_reference(score, noise=True)
+    open_(outside, page, f"/audit/{score}")
+    expect(page.get_by_text("Filtered as noise: ispaghula, sage.")).to_be_visible()
+
+    def suggested():
+        return [one.suggested for one in client.audit(scored(outside, tmp_path, "noisy"), "triple").false_positives]
+
+    assert suggested() == ["noise_entity"] * 2
+    client.undo(decision.id)
+    client.decide(score, 3, models.Finding(category="vague"))
+    assert "noise_entity" not in suggested()

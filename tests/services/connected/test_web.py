@@ -6,7 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from edgeproof.client import models
+from tests.browser import card, job_state
 from tests.claims import edges, triple
+from tests.stacks import write_rows
 
 expect.set_options(timeout=60_000)
 HOSTILE = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script>"
@@ -172,3 +174,27 @@ def test_a_papers_results_are_read_corrected_and_downloaded_beside_its_text(outs
     expect(page.get_by_text("undone by Robin")).to_be_visible()
     first = client.reading("mastic").results[0]
     assert (first.excluded, first.intervention_events, page.title()) == (False, 15, "Edgeproof")
+
+
+def test_papers_are_fetched_from_pubmed_and_read_and_an_unknown_one_is_listed(outside, page):
+    visit(page, "Upload")
+    page.get_by_label("PMIDs and PMCIDs").fill("PMID: 5151, 77")
+    page.get_by_role("button", name="Fetch from PubMed").click()
+    expect(job_state(page)).to_have_text("done")
+    expect(card(page, "Left out").locator("tbody tr")).to_contain_text(["77"])
+    expect(card(page, "Documents").locator("tbody tr")).to_contain_text(["Tiger nut and appetite: a randomised trial"])
+    expect(card(page, "Claims").locator("tbody a")).to_contain_text(["decreases appetite"])
+
+
+def test_a_panel_of_chat_models_is_chosen_to_score_a_run(outside, page, tmp_path):
+    gold = [triple("fonio", "decreases", "fatigue"), triple("teff", "decreases", "cramp")]
+    outside.client.add_reference("cereals", [write_rows(tmp_path / "gold.jsonl", gold)])
+    asked = len(outside.chat.requests)
+    visit(page, "Audits")
+    page.get_by_label("Reference", exact=True).select_option("cereals@1")
+    page.get_by_label("Matching").select_option("panel")
+    run = "s,p,o\nfonio,decreases,evening fatigue\nteff,decreases,evening cramp\n"
+    send(page, "Run's file", "run.csv", run, "Score")
+    expect(page.get_by_role("heading", name="1 of 1:")).to_contain_text("teff")
+    expect(card(page, "Figures")).to_contain_text("openai:careful + openai:yes-man + ollama:careful")
+    assert {one.model for one in outside.chat.requests[asked:]} == {"careful", "yes-man"}

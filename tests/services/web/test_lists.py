@@ -64,3 +64,36 @@ def test_documents_are_searched_by_title_and_text_and_sorted(stack, page):
         page.get_by_label("Sort by").select_option(sort)
         press(page, "Search")
         expect(page.locator("tbody small")).to_have_text(ids)
+
+
+def test_a_claim_is_found_as_it_is_typed_or_as_the_list_shows_it(stack, page):
+    rival = trial("quinoa β-glucan", "belching", "q1", 0, "has_no_effect_on", comparator="inulin")
+    stack.write(rival, triple("quinoa β-glucan", "contains", "starch", negated=True, documents=["unstored"]))
+    page.goto("/#/claims?subject=quinoa+beta-glucan+")
+    expect(page.locator("tbody a")).to_have_count(2)
+    shown = page.locator("tbody a").all_inner_texts()
+    assert shown == ["quinoa β-glucan has no effect on belching against inulin", "quinoa β-glucan not contains starch"]
+    for text, found in ((shown[0], shown[0]), (shown[1], shown[1]), ("quinoa beta-glucan has no effect", shown[0])):
+        page.goto(f"/#/claims?text={text}")
+        expect(page.get_by_label("Any words")).to_have_value(text)
+        expect(page.locator("tbody a")).to_have_text([found])
+    page.goto("/#/claims?object=+belching+&predicate=has+no+effect+on+&subject=quinoa+")
+    expect(page.get_by_label("Any words")).to_have_value("")
+    expect(page.locator("tbody a")).to_have_text(shown[:1])
+
+
+def test_older_jobs_are_on_the_next_page(stack, page):
+    for number in range(26):
+        stack.client.fetch([f"leaflet {number}"])  # It is no PMID, so nothing is fetched.
+    visit(page, "Jobs")
+    expect(page.locator("tbody a")).to_have_count(25)
+    page.get_by_role("link", name="Next page").click()
+    expect(page.locator("tbody a").first).to_contain_text("leaflet 0")
+
+
+def test_cypher_shows_large_numbers_and_the_order_of_columns_as_they_are(page):
+    visit(page, "Cypher")
+    page.get_by_label("Cypher").fill("RETURN 9007199254740995 AS id, [9007199254740997] AS `1999`, 2.0 AS `1987`")
+    press(page, "Run")
+    expect(page.get_by_role("columnheader")).to_have_text(["id", "1999", "1987"])
+    expect(page.get_by_role("cell")).to_have_text(["9007199254740995", "[9007199254740997]", "2.0"])

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import card, job_state, press, send, visit
@@ -75,3 +76,64 @@ def test_a_file_whose_rows_are_all_rejected_fails_with_the_cause(page):
     visit(page, "Jobs")
     row = page.get_by_role("row").filter(has_text="Sam loaded blank.csv")
     expect(row).to_contain_text("Nothing was loaded. blank.csv line 2: no predicate")
+
+
+@pytest.mark.parametrize(
+    ("subject", "table", "columns", "measure", "estimate"),
+    [
+        (
+            "arracacha",
+            "subject,predicate,object,source,Ill,Of,Ill too,Out of\n{0},A1,10,100,20,100\n{0},A2,20,200,40,200\n",
+            {"ill": "intervention_events", "of": "intervention_total"}
+            | {"ill_too": "comparator_events", "out_of": "comparator_total"},
+            None,
+            0.5,
+        ),
+        (
+            "canistel",
+            "subject,predicate,object,source,Mean,SD,N,Mean,SD,N\n{0},C1,3,1,40,5,1,40\n{0},C2,4,1,30,6,1,30\n",
+            {
+                f"{header}#{place}": f"{arm}_{name}"
+                for place, arm in ((1, "intervention"), (2, "comparator"))
+                for header, name in (("Mean", "mean"), ("SD", "sd"), ("N", "total"))
+            },
+            None,
+            -2,
+        ),
+        (
+            "lucuma",
+            "subject,predicate,object,source,Odds,From,To\n{0},L1,0.4,0.2,0.8\n{0},L2,0.4,0.25,0.64\n",
+            {"odds": "estimate", "from": "ci_low", "to": "ci_high"},
+            "odds ratio",
+            0.4,
+        ),
+    ],
+    ids=["own names", "repeated headers", "odds ratios"],
+)
+def test_numbers_under_a_tables_own_headers_are_mapped_and_pooled(
+    stack, page, subject, table, columns, measure, estimate
+):
+    visit(page, "Upload")
+    send(page, "Triple files", f"{subject}.csv", table.format(f"{subject},decreases,hiccups"), "Validate triples")
+    for column, name in columns.items():
+        page.get_by_label(f"Column {column}", exact=True).select_option(name)
+    if measure:
+        page.get_by_label("The measure of every estimate").select_option(label=measure)
+    page.get_by_label("The design of every study").select_option("rct")
+    press(page, "Load with these columns")
+    expect(job_state(page)).to_have_text("done")
+    claim = stack.client.claim(edges(stack, subject)[0]["claim_id"])
+    assert (claim.effect_estimate, claim.evidence_studies) == (pytest.approx(estimate, abs=0.001), 2)
+    assert {one.facts["design"] for one in claim.attestations if one.file} == {"rct"}
+
+
+def test_papers_are_read_though_the_page_is_reloaded_while_they_are_stored(stack, page):
+    visit(page, "Upload")
+    page.route("**/v1/jobs/*", lambda _: None)  # The page never hears that they are stored.
+    with page.expect_request("**/v1/jobs/*"):
+        send(page, "Document files", "pepino.txt", "Pepino ripens in March.", "Add documents")
+    page.reload()
+    page.unroute_all(behavior="ignoreErrors")
+    visit(page, "Jobs")
+    page.get_by_role("link", name="Sam extracted claims from pepino.txt").click()
+    expect(card(page, "Documents").locator("tbody tr")).to_contain_text(["0 results"])
