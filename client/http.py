@@ -7,6 +7,7 @@ from typing import Any, Literal
 from edgeproof.client import models
 from edgeproof.client.evaluation import EvaluationCalls
 from edgeproof.client.extraction import ExtractionCalls
+from edgeproof.client.protocols import ProtocolCalls
 from edgeproof.client.rankings import RankingCalls
 from edgeproof.client.readings import ReadingCalls
 from edgeproof.client.transport import ApiError, File, Paths, checked, given
@@ -20,7 +21,7 @@ def _layout(mapping: Mapping[str, str] | None, columns: Sequence[str] | None, en
     }
 
 
-class Client(ReadingCalls, ExtractionCalls, RankingCalls, EvaluationCalls):
+class Client(ReadingCalls, ProtocolCalls, ExtractionCalls, RankingCalls, EvaluationCalls):
     """A connection to one project, with a method for each thing that the API does.
 
     With no arguments it finds the project as the `edgeproof` command does: from EDGEPROOF_API_URL and

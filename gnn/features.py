@@ -18,7 +18,7 @@ from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, PooledEff
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import USUAL_SIZE
 from edgeproof.core.synthesis.estimates import Z
-from edgeproof.core.synthesis.grade import publication_bias
+from edgeproof.core.synthesis.grade import levels_lowered, publication_bias
 from edgeproof.core.synthesis.independence import Kind
 from edgeproof.core.synthesis.label import opposing
 
@@ -79,6 +79,8 @@ class Body:
     confirmed: float = 1.0
     """The share of its weight that is confirmed."""
     undecided: bool = False
+    lowered: int = 0
+    """The levels by which a reviewer's own ratings of GRADE's domains lower it."""
 
     @property
     def total(self) -> Amounts:
@@ -138,6 +140,7 @@ def body_of(synthesis: Synthesis, ends: tuple[End, ...] = ()) -> Body:
         ends,
         synthesis.confirmed or 0.0,
         synthesis.conclusion == "by_outcome",
+        levels_lowered(synthesis),
     )
 
 

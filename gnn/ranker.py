@@ -91,6 +91,8 @@ class Ranker:
             scored.append((list(sources), expectation(self.network.sources(graph_of_sources(list(sources.values()))))))
         for places, (means, spreads) in scored:
             for at, mean, spread in zip(places, means.tolist(), spreads.tolist(), strict=True):
+                if at in bodies and bodies[at].lowered:
+                    mean = min(max(mean - CUT_POINTS["low"] * bodies[at].lowered, 0.0), 1.0)
                 is_checked = at not in bodies or bodies[at].confirmed > MOSTLY_CONFIRMED
                 values[at] = round(mean if is_checked else below_high(mean), 8), round(spread, 3)
         return values

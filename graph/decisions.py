@@ -13,7 +13,7 @@ from edgeproof.core.domain.verdict import Label
 from edgeproof.graph._rows import Row, from_row
 from edgeproof.graph.database import Runner, Transaction
 
-Kind = Literal["review", "annotation", "audit"]
+Kind = Literal["review", "annotation", "audit", "protocol"]
 NO_DECISION = "none"
 """What a caller says that it replaces when it saw no decision."""
 
@@ -45,7 +45,7 @@ class ReviewRecord:
     judged_reason: str | None = None
 
 
-def _decision(node: Row) -> DecisionRecord:
+def from_node(node: Row) -> DecisionRecord:
     target = node["target"].partition("/")[2]
     return from_row(DecisionRecord, node, target=target, value=json.loads(node["value"]), at=node["at"].to_native())
 
@@ -74,7 +74,7 @@ def record(
     if last and replaces not in (None, last.id):
         raise ConflictError(f"{last.who} decided this in the meantime, so nothing was changed. Look at it again.")
     fields = {"id": uuid.uuid4().hex[:16], "kind": kind, "target": f"{kind}/{target}", "who": who, "value": text}
-    return _decision(transaction.write("decisions/record", decision=fields)[0]["decision"])
+    return from_node(transaction.write("decisions/record", decision=fields)[0]["decision"])
 
 
 def move(graph: Runner, kind: Kind, targets: Mapping[str, str]) -> None:
@@ -91,12 +91,12 @@ def undo(graph: Runner, decision_id: str, who: str) -> DecisionRecord:
     """Mark a decision as undone, and return it. It stays on record."""
     if not (rows := graph.write("decisions/undo", id=decision_id, who=who)):
         raise NotFoundError(f"There is no decision {decision_id}.")
-    return _decision(rows[0]["decision"])
+    return from_node(rows[0]["decision"])
 
 
 def history(graph: Runner, kind: Kind, prefix: str = "") -> list[DecisionRecord]:
     """Return every decision on the targets that start with `prefix`, the oldest first."""
-    return [_decision(row["decision"]) for row in graph.read("decisions/under", prefix=f"{kind}/{prefix}")]
+    return [from_node(row["decision"]) for row in graph.read("decisions/under", prefix=f"{kind}/{prefix}")]
 
 
 def standing_under(graph: Runner, kind: Kind, prefix: str = "") -> dict[str, DecisionRecord]:
@@ -107,7 +107,7 @@ def standing_under(graph: Runner, kind: Kind, prefix: str = "") -> dict[str, Dec
 def standing(graph: Runner, kind: Kind, targets: Iterable[str]) -> dict[str, DecisionRecord]:
     """Return the decision that stands on each of these targets that has one."""
     rows = graph.read("decisions/on", targets=[f"{kind}/{target}" for target in set(targets)])
-    return {one.target: one for one in (_decision(row["decision"]) for row in rows)}
+    return {one.target: one for one in (from_node(row["decision"]) for row in rows)}
 
 
 def reviews(graph: Runner, claim_ids: Iterable[str] | None = None) -> dict[str, ReviewRecord]:

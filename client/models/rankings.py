@@ -64,6 +64,8 @@ class Domain(Model):
     name: Literal["risk_of_bias", "inconsistency", "indirectness", "imprecision", "publication_bias"]
     rating: Literal["not serious", "serious", "very serious", "not assessed"]
     reason: str
+    judged_by: str | None = Field(None, description="The reviewer whose own rating this is.")
+    automatic: str | None = Field(None, description="The rating that the reviewer's replaces.")
 
 
 class Ranked(Claim):

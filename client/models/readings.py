@@ -133,6 +133,18 @@ class StudyResult(Quoted):
     measurements: list[str] = Field([], description="The ids of its arms' measurements.")
 
 
+def arms_in_words(result: Model) -> str:
+    """Return a result's arms as a review prints them: "12/50 vs 20/48", or "3.1 (0.4), n=50 vs ..."."""
+
+    def arm(side: str) -> str:
+        events, total, mean, sd = (getattr(result, f"{side}_{name}") for name in ("events", "total", "mean", "sd"))
+        if events is not None:
+            return f"{events}/{total or '?'}"
+        return "" if mean is None else f"{mean:g}" + (f" ({sd:.3g})" if sd else "") + (f", n={total}" if total else "")
+
+    return " vs ".join(filter(None, map(arm, ("intervention", "comparator"))))
+
+
 class Arm(Model):
     """One group of a trial."""
 
@@ -151,6 +163,7 @@ class BiasRating(Quoted):
     domain: str
     risk: Literal["low", "high", "unclear"]
     corrected_by: str | None = None
+    reason: str | None = Field(None, description="That person's.")
 
 
 class Dropped(Quoted):
@@ -176,6 +189,7 @@ class Correction(Model):
     measurement: Text | None = Field(None, description="For `measurement`, its id.")
     claim: Text | None = Field(None, description="A claim that the result answers. It is confirmed for that wording.")
     overrule: bool = Field(False, description="Replace a value that another person gave. Otherwise that is a 409.")
+    reason: Text | None = Field(None, description="Why. It is shown with a risk of bias that a person rates.")
 
 
 class PastCorrection(Model):
@@ -191,6 +205,7 @@ class PastCorrection(Model):
     at: datetime
     undone_by: str | None = None
     measurement: str | None = None
+    reason: str | None = None
 
 
 class Reading(Model):

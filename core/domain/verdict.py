@@ -118,6 +118,16 @@ class Judgement:
 
 
 @dataclass(frozen=True)
+class OwnRating:
+    """A reviewer's rating of one of GRADE's domains, which outranks the automatic one."""
+
+    domain: str
+    rating: Literal["not serious", "serious", "very serious"]
+    reason: str
+    who: str = ""
+
+
+@dataclass(frozen=True)
 class Question:
     """What a claim asks of its studies. With the attestations, it is all that a synthesis needs."""
 
@@ -127,6 +137,10 @@ class Question:
     negated: bool = False
     trivial: tuple[tuple[str, float], ...] = ()
     """The user's largest trivial effects, by measure or unit."""
+    measures: tuple[Measure, ...] = ()
+    """Those that a protocol asks to pool on."""
+    fixed_effect: bool = False
+    judged: tuple[OwnRating, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import is_iri, source_name
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.domain.verdict import Attestation, Question
 from edgeproof.core.text.sentences import split
 from edgeproof.core.text.terms import name_terms
 
@@ -63,6 +64,9 @@ class Case:
     """What a cap kept from being searched for, in sentences for the verdict's reason."""
     retracted: tuple[str, ...] = ()
     """The sources that would have been read, had they not been retracted."""
+    question: Question | None = None
+    results: tuple[Attestation, ...] = ()
+    """A protocol's claim comes with its question and the results in its grid, and is judged on nothing else."""
 
     def as_named_in(self, *documents: Document) -> Claim:
         """The claim, with each end under the name that these documents use."""

@@ -24,6 +24,8 @@ from edgeproof.core.synthesis.synthesis import synthesise
 
 def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Findings:
     """Check the claim against the schema, then read its rows' numbers, its rows' passages and its documents."""
+    if case.question:
+        return _weighed(case, schema, list(case.results), 0.5)
     started = time.perf_counter()
     predicate, question = schema.predicate(case.claim.predicate), _question(case, schema)
     if reason := violation(case.claim, predicate):
@@ -54,7 +56,7 @@ def judge_numbers(case: Case, schema: Schema) -> Findings:
 
 
 def _question(case: Case, schema: Schema) -> Question:
-    return Question(entity_name(case.claim.object), schema.effect_of(case.claim), False, case.trivial)
+    return case.question or Question(entity_name(case.claim.object), schema.effect_of(case.claim), False, case.trivial)
 
 
 def _weighed(case: Case, schema: Schema, found: list[Attestation], probability: float) -> Findings:

@@ -1,7 +1,7 @@
 """What one trial report says of a claim of an effect: its sheet's answers, as attestations."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
@@ -87,6 +87,11 @@ def from_report(case: Case, effect: Effect, document: Document, strict: bool) ->
     if document.facts.design == "protocol":
         return
     found = answers(reading_of(document), asked_of(case, document), strict, bool(document.facts.crossover))
+    yield from attested(document, found, effect)
+
+
+def attested(document: Document, found: Sequence[Found], effect: Effect) -> Iterator[Attestation]:
+    """Yield the attestation that each of a report's answers makes."""
     counted = [one for one in found if one.result.state != "proposed" and one.result.finding != "subgroup"]
     arms = Counter(one.narrower for one in counted)
     for one in found:

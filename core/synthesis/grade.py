@@ -27,10 +27,28 @@ class Domain:
     name: DomainName
     rating: Rating
     reason: str
+    judged_by: str | None = None
+    automatic: Rating | None = None
+    """Under a reviewer's own rating, the one that it replaces."""
 
 
 def rate(synthesis: Synthesis) -> list[Domain]:
-    """Return the five domains, or nothing if no study counts."""
+    """Return the five domains, with any that a reviewer rated, or nothing if no study counts."""
+    judged = {one.domain: one for one in synthesis.question.judged}
+    return [
+        Domain(one.name, own.rating, own.reason, own.who, one.rating) if (own := judged.get(one.name)) else one
+        for one in _automatic(synthesis)
+    ]
+
+
+def levels_lowered(synthesis: Synthesis) -> int:
+    """Return by how many levels reviewers' own ratings lower the certainty. It is negative if they raise it."""
+    levels = {"serious": 1, "very serious": 2}
+    judged = [one for one in rate(synthesis) if one.automatic] if synthesis.question.judged else []
+    return sum(levels.get(one.rating, 0) - levels.get(one.automatic or "", 0) for one in judged)
+
+
+def _automatic(synthesis: Synthesis) -> list[Domain]:
     raters = {
         "risk_of_bias": _risk_of_bias,
         "inconsistency": _inconsistency,

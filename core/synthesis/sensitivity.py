@@ -1,9 +1,9 @@
 """How a pooled effect changes without each study, between subgroups, and among the studies that pass a filter."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from edgeproof.core.domain.study import HUMAN_DESIGNS, StudyFacts
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
@@ -14,6 +14,7 @@ from edgeproof.core.synthesis.independence import kind_of, one_for_each_study
 from edgeproof.core.synthesis.label import label_by_stance, label_of
 from edgeproof.core.synthesis.pooling.methods import Entry, leave_one_out, pool_studies
 from edgeproof.core.synthesis.pooling.pools import heterogeneity_p
+from edgeproof.core.synthesis.reading_off import concluded
 from edgeproof.core.synthesis.synthesis import synthesise
 from edgeproof.core.synthesis.wording import reason
 
@@ -39,19 +40,45 @@ def without_each(synthesis: Synthesis) -> dict[str, PooledEffect]:
     pooled, scale = synthesis.playing("pooled"), synthesis.scale
     if len(pooled) < 2 or not scale or not synthesis.pool:
         return {}
-    pools = leave_one_out(scale, synthesis.entries, synthesis.pool)
+    pools = leave_one_out(scale, synthesis.entries, synthesis.pool, synthesis.question.fixed_effect)
     return {one.attestation.study: effect_of(scale, found) for one, found in zip(pooled, pools, strict=True)}
 
 
-def subgroups(synthesis: Synthesis, by: Grouping) -> tuple[list[Subgroup], float | None]:
-    """Pool the studies in groups by one fact. Also return the p value for a difference between the groups."""
+def conclusions_without_each(synthesis: Synthesis) -> list[tuple[str, Synthesis]]:
+    """Return each study that counts, with the synthesis of the others on the same scale."""
+    pooled, scale, pool = synthesis.playing("pooled"), synthesis.scale, synthesis.pool
+    if len(synthesis.counted) < 2:
+        return []
+    has_pools = scale and pool and len(pooled) > 1 and synthesis.conclusion != "by_outcome"
+    pools = (
+        leave_one_out(scale, synthesis.entries, pool, synthesis.question.fixed_effect)
+        if scale and pool and has_pools
+        else []
+    )
+    by_study, found = {one.attestation.study: own for one, own in zip(pooled, pools, strict=False)}, []
+    for one in synthesis.counted:
+        name, others = one.attestation.study, tuple(other for other in synthesis.studies if other is not one)
+        if has_pools:
+            found.append((name, concluded(replace(synthesis, studies=others, pool=by_study.get(name, pool)))))
+        else:
+            found.append((name, synthesise((other.attestation for other in others), synthesis.question)))
+    return found
+
+
+def subgroups(synthesis: Synthesis, by: Grouping | Mapping[str, str | None]) -> tuple[list[Subgroup], float | None]:
+    """Pool the studies in groups by one fact, or by the group that is given for each study.
+
+    Also return the p value for a difference between the groups.
+    """
     if not (scale := synthesis.scale):
         return [], None
     groups: dict[str, list[Entry]] = defaultdict(list)
-    for entry in synthesis.entries:
-        value = getattr(entry[0], by)
+    for study, entry in zip(synthesis.playing("pooled"), synthesis.entries, strict=True):
+        value: Any = getattr(entry[0], by) if isinstance(by, str) else by.get(study.attestation.study)
         groups["not known" if value is None else f"{value // 10}0s" if by == "year" else value.lower()].append(entry)
-    pools = {name: pool_studies(scale, entries) for name, entries in sorted(groups.items())}
+    pools = {
+        name: pool_studies(scale, entries, synthesis.question.fixed_effect) for name, entries in sorted(groups.items())
+    }
     found = [
         Subgroup(name, effect_of(scale, pooled), people_in(facts for facts, _ in groups[name]) or None)
         for name, pooled in pools.items()

@@ -111,11 +111,13 @@ def _at_another_time(study: Study, main: Synthesis) -> Study:
 def _pooled(found: Synthesis) -> Synthesis:
     """Pool the studies that count, and conclude."""
     name, results = found.measured, [study.facts for study in found.studies if _has_a_result(study)]
-    scale = best_scale(results, name)
+    scale = best_scale(results, name, found.question.measures)
     changes = are_mostly_changes(results, scale, name) if scale and scale.measure in _BY_SPREAD else None
     studies = [_pooled_on(scale, study, name, changes) if _has_a_result(study) else study for study in found.studies]
     found = replace(found, studies=tuple(studies), scale=scale)
-    return concluded(replace(found, pool=pool_studies(scale, found.entries)) if scale and found.entries else found)
+    if scale and found.entries:
+        found = replace(found, pool=pool_studies(scale, found.entries, found.question.fixed_effect))
+    return concluded(found)
 
 
 def _has_a_result(study: Study) -> bool:

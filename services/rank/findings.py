@@ -41,7 +41,7 @@ def effect(found: PooledEffect | None) -> models.Effect | None:
     )
 
 
-def _absolute(synthesis: Synthesis) -> models.AbsoluteEffect | None:
+def absolute(synthesis: Synthesis) -> models.AbsoluteEffect | None:
     control = synthesis.control_risk
     if (
         control is None
@@ -96,11 +96,11 @@ def ranked(
     if not synthesis.describes_studies:
         return row
     domains = grade.rate(synthesis)
-    row.effect, row.absolute, row.participants = effect(synthesis.effect), _absolute(synthesis), synthesis.people
+    row.effect, row.absolute, row.participants = effect(synthesis.effect), absolute(synthesis), synthesis.people
     row.populations = sorted({study.facts.population for study in synthesis.counted if study.facts.population})
     row.designs = sorted({study.facts.design for study in synthesis.studies if study.facts.design})
     row.study_kind = synthesis.kind
-    row.domains = [models.Domain(name=one.name, rating=one.rating, reason=one.reason) for one in domains]
+    row.domains = [models.Domain(**vars(one)) for one in domains]
     row.lowered_for = [_KINDS[synthesis.kind]] if synthesis.kind in _KINDS else []
     row.lowered_for += [one.name.replace("_", " ") for one in domains if one.rating in ("serious", "very serious")]
     if not is_overruled:

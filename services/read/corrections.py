@@ -1,13 +1,15 @@
 """Making and undoing corrections. One transaction stores each, and requeues the claims that it affects."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from edgeproof.client import models
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import ConflictError, InputError, NotFoundError
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.trials.corrections.applying import left_with_old_figures
-from edgeproof.graph import decisions, documents, studies
+from edgeproof.core.trials.corrections.correction import Correction
+from edgeproof.graph import decisions, documents, protocols, studies
 from edgeproof.graph.claims import writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.decisions import DecisionRecord
@@ -33,14 +35,19 @@ def correct(project: Project, request: models.Correction, who: str) -> models.Co
     def record(transaction: Transaction, paper: Paper) -> DecisionRecord:
         if not paper.as_read and request.action != "study":
             raise InputError(f"{request.document} has not been read. Run `edgeproof read` on it first.")
-        correction = checked(request, paper, who, cited)
-        changed = correction.result and correction.result.id
-        names = [one.intervention for one in paper.corrected.reading.results if one.id == changed]
-        names += [name for part in ("intervention", "comparator", "name") if (name := correction.values.get(part))]
-        names += [correction.asked.intervention] if correction.asked else []
-        return studies.correct(transaction, document.key, correction, names, who)
+        reason = " ".join((request.reason or "").split()) or None
+        return store(transaction, paper, replace(checked(request, paper, who, cited), reason=reason), who)
 
     return _change(project, document, record, request.overrule)
+
+
+def store(transaction: Transaction, paper: Paper, correction: Correction, who: str) -> DecisionRecord:
+    """Store a checked correction. `follow_up` must be called in the same transaction."""
+    changed = correction.result and correction.result.id
+    names = [one.intervention for one in paper.corrected.reading.results if one.id == changed]
+    names += [name for part in ("intervention", "comparator", "name") if (name := correction.values.get(part))]
+    names += [correction.asked.intervention] if correction.asked else []
+    return studies.correct(transaction, paper.stored.key, correction, names, who)
 
 
 def stored(project: Project, decision_id: str) -> CorrectionRecord | None:
@@ -90,28 +97,42 @@ def refuse_overwriting(before: Paper, after: Paper) -> None:
             )
 
 
+def follow_up(
+    project: Project, transaction: Transaction, before: Paper, job_id: str, overrule: bool, undoes: bool = False
+) -> Paper:
+    """Check a paper as this transaction's corrections leave it, start the job that judges its claims, and return it.
+
+    A protocol's claims are left out. They are judged once their cells have changed, as the job's last step.
+    """
+    document = before.stored
+    (after,) = papers(transaction, [document])
+    if not overrule:
+        refuse_overwriting(before, after)
+    refuse_impossible(before, after)
+    results = (*before.corrected.reading.results, *after.corrected.reading.results)
+    names = {name for one in results for name in (one.intervention, one.comparator, one.outcome) if name}
+    names |= {asked.intervention for one in results for asked in one.confirmed_for}
+    ids = reading_affects(project, document, names) | set(work.claims_in_flight(transaction))
+    ids -= protocols.claim_ids(transaction)
+    jobs.create(
+        transaction, job_id, "correct", {"state": "running", "stored": True, **origin(project, [document.id], undoes)}
+    )
+    writes.requeue(transaction, ids, "live", job_id)
+    ids.update(from_results.refresh(transaction, document, project.schema(), "live", job_id))
+    jobs.add_batch(transaction, job_id, "1", jobs.queued(sorted(ids)))
+    return after
+
+
 def _change(
     project: Project, document: Document, decide: Callable[[Transaction, Paper], DecisionRecord], overrule: bool
 ) -> models.Corrected:
-    job_id, schema = new_id(), project.schema()
+    job_id = new_id()
 
     def commit(transaction: Transaction) -> tuple[DecisionRecord, Sheet]:
         studies.lock(transaction)
         (before,) = papers(transaction, [document])
         decision = decide(transaction, before)
-        (after,) = papers(transaction, [document])
-        if not overrule:
-            refuse_overwriting(before, after)
-        refuse_impossible(before, after)
-        results = (*before.corrected.reading.results, *after.corrected.reading.results)
-        names = {name for one in results for name in (one.intervention, one.comparator, one.outcome) if name}
-        names |= {asked.intervention for one in results for asked in one.confirmed_for}
-        ids = reading_affects(project, document, names) | set(work.claims_in_flight(transaction))
-        asked = origin(project, [document.id], undoes=bool(decision.undone_by))
-        jobs.create(transaction, job_id, "correct", {"state": "running", "stored": True, **asked})
-        writes.requeue(transaction, ids, "live", job_id)
-        ids.update(from_results.refresh(transaction, document, schema, "live", job_id))
-        jobs.add_batch(transaction, job_id, "1", jobs.queued(sorted(ids)))
+        after = follow_up(project, transaction, before, job_id, overrule, bool(decision.undone_by))
         return decision, after.corrected.reading
 
     decision, reading = project.graph.transact(commit)

@@ -49,9 +49,9 @@ def measurements(document: Document, sheet: Sheet) -> Iterator[models.Measuremen
             )
 
 
-def tables(document: Document, cited: Iterable[models.Number]) -> list[models.PrintedTable]:
-    """Return the tables that print any of these numbers."""
-    wanted = {one.table for one in cited}
+def tables(document: Document, cited: Iterable[models.Number] | None = None) -> list[models.PrintedTable]:
+    """Return the tables that print any of these numbers, or with None, all of them."""
+    wanted = {one.table for one in cited or ()}
     return [
         models.PrintedTable(
             document=document.id,
@@ -65,5 +65,5 @@ def tables(document: Document, cited: Iterable[models.Number]) -> list[models.Pr
             ],
         )
         for at, table in enumerate(known_tables(document))
-        if at in wanted
+        if cited is None or at in wanted
     ]

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, PositiveInt, TypeAdapter, ValidationError
 
 from edgeproof.client import models
+from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError, NotFoundError, describe
 from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.result import Arm, Finding, Result
@@ -83,27 +84,33 @@ def _parsed(name: str, value: Any) -> Any:
     return found
 
 
-def _values(request: models.Correction) -> dict[str, Any]:
-    allowed = SETTABLE[request.action]
-    given = {name.replace("randomization", "randomisation"): value for name, value in request.values.items()}
+def parsed_values(action: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a correction's values in our words and types. Raises InputError for one that the action cannot set."""
+    allowed = SETTABLE[action]
+    given = {name.replace("randomization", "randomisation"): value for name, value in values.items()}
     if unknown := [name for name in given if name not in allowed]:
         what = {"arm": "an arm", "study": "the study", "exclude": "an exclusion"}
         what |= {"confirm": "a confirmation", "measurement": "a measurement"}
-        thing = what.get(request.action, "a result")
+        thing = what.get(action, "a result")
         raise InputError(f"{unknown[0]} cannot be set on {thing}. What can: {', '.join(allowed) or 'nothing'}.")
     return {name: _parsed(name, value) for name, value in given.items()}
 
 
-def _span(request: models.Correction, text: str) -> Span | None:
-    """Return the span that was given, or find the quote. Case and line breaks do not matter."""
+def _span(request: models.Correction, document: Document) -> Span | None:
+    """Return the span that was given, or find the quote."""
     if request.start is not None or request.end is not None:
-        if not 0 <= (request.start or 0) < (request.end or 0) <= len(text):
-            raise InputError(f"The span must lie within the document's {len(text)} characters.")
+        if not 0 <= (request.start or 0) < (request.end or 0) <= len(document.text):
+            raise InputError(f"The span must lie within the document's {len(document.text)} characters.")
         return request.start or 0, request.end or 0
-    if not (words := (request.quote or "").split()):
+    return span_of(request.quote, document)
+
+
+def span_of(quote: str | None, document: Document) -> Span | None:
+    """Return where a quote is, or None if it is blank. Case and line breaks do not matter."""
+    if not (words := (quote or "").split()):
         return None
-    if not (found := re.search(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE)):
-        raise InputError(f"The quote is not in {request.document}. Copy it from the text as it is stored.")
+    if not (found := re.search(r"\s+".join(map(re.escape, words)), document.text, re.IGNORECASE)):
+        raise InputError(f"The quote is not in {document.id}. Copy it from the text as it is stored.")
     return found.span()
 
 
@@ -270,7 +277,11 @@ def checked(request: models.Correction, paper: Paper, who: str, cited: Cited | N
 
     `cited` is for the claim that the request names.
     """
-    reading, values, span = paper.corrected.reading, _values(request), _span(request, paper.stored.text)
+    reading, values, span = (
+        paper.corrected.reading,
+        parsed_values(request.action, request.values),
+        _span(request, paper.stored),
+    )
     if not values and SETTABLE[request.action] and not (span and request.action == "edit"):
         raise InputError(f"Give at least one of: {', '.join(SETTABLE[request.action])}.")
     if request.action == "study":
@@ -279,7 +290,7 @@ def checked(request: models.Correction, paper: Paper, who: str, cited: Cited | N
             raise InputError(f"{facts.impossibility}.")
         return Correction("study", values, span=span)
     if request.action == "add":
-        return _added(reading, values, span, who)
+        return added(reading, values, span, who)
     if request.action == "arm":
         correction = _of_arm(request, reading, values)
     elif request.action == "measurement":
@@ -289,7 +300,8 @@ def checked(request: models.Correction, paper: Paper, who: str, cited: Cited | N
     return replace(correction, arms=with_ids(paper.as_read or Sheet()).arms)
 
 
-def _added(reading: Sheet, values: dict[str, Any], span: Span | None, who: str) -> Correction:
+def added(reading: Sheet, values: dict[str, Any], span: Span | None, who: str) -> Correction:
+    """Return the correction that adds a result with these parsed values."""
     if not (span and values.get("intervention") and values.get("outcome")):
         raise InputError("To add a result, give its intervention, its outcome, and the quote that shows it.")
     names = values["intervention"], values.get("comparator"), values["outcome"]

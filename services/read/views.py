@@ -13,7 +13,6 @@ from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.core.synthesis.wording import study_name
-from edgeproof.core.trials.corrections.correction import ValueName
 from edgeproof.core.trials.tables.quotes import quote
 from edgeproof.graph import documents, studies
 from edgeproof.graph.claims import verdicts
@@ -89,7 +88,7 @@ def _quoted(document: Document, start: int | None, end: int | None) -> dict[str,
     return {"quote": quote(document, start or 0, end), "start": start, "end": end} if end else {}
 
 
-def _result(paper: Paper, document: Document, result: Result) -> models.StudyResult:
+def shown_result(paper: Paper, document: Document, result: Result) -> models.StudyResult:
     facts, stored = result.facts, paper.stored
     parts = "id intervention comparator outcome direction time_point population primary finding excluded corrected_by"
     entry = paper.corrected.reading.entry_by_id.get(result.entry or "")
@@ -125,6 +124,7 @@ def past_correction(document: Document, record: CorrectionRecord) -> models.Past
         who=decision.who,
         at=decision.at,
         undone_by=decision.undone_by,
+        reason=correction.reason,
     )
 
 
@@ -134,10 +134,10 @@ def _reading(paper: Paper, retracted: bool, cited: Cited | None, only_cited: boo
     found = list({one.id: one for one in listed}.values())
     if not only_cited:  # A claim's are the likeliest first.
         found.sort(key=lambda one: (one.start, one.arms or ()))
-    results = [_result(paper, document, one) for one in found]
+    results = [shown_result(paper, document, one) for one in found]
     measurements = [] if only_cited else list(figures.measurements(stored, reading))
     printed = [number for one in results for number in one.numbers] + [n for one in measurements for n in one.numbers]
-    rated_by = {part: given.who for part, given in paper.corrected.given.items()}
+    rated = {part.name: given for part, given in paper.corrected.given.items() if part.of == "study"}
     return models.Reading(
         document=stored.id,
         document_key=stored.key,
@@ -160,7 +160,8 @@ def _reading(paper: Paper, retracted: bool, cited: Cited | None, only_cited: boo
                 document=stored.id,
                 domain=one.domain,
                 risk=one.risk,
-                corrected_by=rated_by.get(ValueName("study", "", one.domain)),
+                corrected_by=rated[one.domain].who if one.domain in rated else None,
+                reason=rated[one.domain].reason if one.domain in rated else None,
                 **_quoted(stored, one.start, one.end),
             )
             for one in reading.bias

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from edgeproof.client import models
 from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.verdict import Label
 from edgeproof.core.evaluation import mistakes
 from edgeproof.graph import decisions
@@ -58,6 +59,8 @@ def undo(project: Project, decision_id: str, who: str) -> models.Decision:
 
     def commit(transaction: Transaction) -> DecisionRecord:
         decision = decisions.undo(transaction, decision_id, who)
+        if decision.kind == "protocol":
+            raise InputError("That is a decision on a protocol. Make another, or reopen the cell.")
         if decision.kind == "review":
             writes.requeue(transaction, [decision.target], "live", None)
             tuning.learn_from_review(transaction, decision.target)

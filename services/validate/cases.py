@@ -8,6 +8,7 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.corrections.correction import CorrectedDocument
+from edgeproof.graph import protocols
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import readings
 from edgeproof.services.validate.dossiers import Dossier
@@ -17,8 +18,13 @@ def open_case(project: Project, dossier: Dossier, schema: Schema, give_way: Call
     """Return the claim with the attestations and documents that a judge may read.
 
     For a claim of an effect, the papers that have not been read are read now. `give_way` is called before each, and
-    may raise to interrupt. Nothing else here uses the database.
+    may raise to interrupt. A protocol's claim takes its results from the stored grid.
     """
+    if name := protocols.stated_by(dossier.brief.stated):
+        review = protocols.review(project.graph, name)
+        outcomes = (one for one in review.protocol.outcomes if review.protocol.claim(one).id == dossier.case.claim.id)
+        # A claim of an earlier version has no outcome, and is about to be deleted.
+        return next((review.case(one, project.settings.trivial_effects) for one in outcomes), dossier.case)
     case, possible, papers = dossier.case, dossier.possible, dossier.papers
     of_effect = papers and schema.effect_of(case.claim)
     if of_effect and any(readings.is_out_of_date(paper.record.reader) for paper in papers):

@@ -11,7 +11,7 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.entities.doses import with_dose_and_form
 from edgeproof.core.judges.case import Case, OwnAttestation, outside_sources
-from edgeproof.graph import documents
+from edgeproof.graph import documents, protocols
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.database import Runner
 from edgeproof.graph.documents import Source
@@ -74,6 +74,8 @@ def _brief(item: ClaimRecord | CheckRecord, on_topic: Sequence[AttestationRecord
             item, claim, shared if item.claim_id else [stated_by_row(item.triple)], item.triple.documents or None
         )
     own = [one for one in shared if one.claim_id == item.id]
+    if protocols.stated_by(own):  # Its grid has its results, so no document is looked for.
+        return Brief(item, claim, own, [])
     named = sorted({name for one in own for name in one.documents or ()}) if all(one.documents for one in own) else None
     return Brief(item, claim, shared, named or None, next((one.opaque for one in own if one.opaque), None))
 

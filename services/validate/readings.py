@@ -106,7 +106,9 @@ def papers(graph: Runner, found: Sequence[Document]) -> list[Paper]:
     return [_paper(graph, one, records.get(one.key, StudyRecord()), readings.get(one.key)) for one in found]
 
 
-def _paper(graph: Runner, document: Document, record: StudyRecord, reading: Sheet | None) -> Paper:
+def _paper(
+    graph: Runner, document: Document, record: StudyRecord, reading: Sheet | None, more: Sequence[Made] = ()
+) -> Paper:
     record = _without_namesakes(graph, document, record)
     standing = [one for one in record.corrections if not one.decision.undone_by]
     if not (standing or reading):
@@ -115,17 +117,24 @@ def _paper(graph: Runner, document: Document, record: StudyRecord, reading: Shee
     for row in record.declared:
         facts = row.facts.over(facts)
     study = StudyFacts(participants=facts.participants, crossover=facts.crossover)
-    state = (document.key, reading.reader if reading else "", study, *(one.decision.id for one in standing))
+    ids = (*(one.decision.id for one in standing), *(repr((one.correction, one.who)) for one in more))
+    state = (document.key, reading.reader if reading else "", study, *ids)
     with _corrected_lock:
         known = _corrected.get(state)
     if not known:
         versions = [one.version for one in standing if one.version != document.key]
         texts = {one.key: one.text for one in (document, *(documents.load(graph, versions) if versions else ()))}
         made = [Made(one.correction, one.decision.who, texts.get(one.version, "")) for one in standing]
-        known = corrected(reading or Sheet(), document.text, made, study)
+        known = corrected(reading or Sheet(), document.text, [*made, *more], study)
         with _corrected_lock:
             _corrected[state] = known
     return Paper(document, record, reading, known)
+
+
+def as_if(graph: Runner, paper: Paper, undone: Collection[str], more: Sequence[Made] = ()) -> Paper:
+    """Return a paper as it would be without the corrections that have these ids, and with some more."""
+    kept = [one for one in paper.record.corrections if one.decision.id not in undone]
+    return _paper(graph, paper.stored, replace(paper.record, corrections=kept), paper.as_read, more)
 
 
 def _without_namesakes(graph: Runner, document: Document, record: StudyRecord) -> StudyRecord:

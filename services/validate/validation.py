@@ -18,7 +18,7 @@ from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude, negated, reviewed, verdict
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.registry import judge_of
-from edgeproof.graph import decisions
+from edgeproof.graph import decisions, protocols
 from edgeproof.graph.claims import verdicts
 from edgeproof.graph.decisions import ReviewRecord
 from edgeproof.graph.queue import life, work
@@ -91,8 +91,12 @@ class Validator:
         methods: dict[str, str] = {}
         for brief in due:
             id_ = brief.item.id
-            # A reviewed claim's passages are still found, but no chat model is asked.
-            methods[id_] = "local" if id_ in reviews else brief.method or project.settings.method
+            # A reviewed claim's passages are still found, but no chat model is asked. Nor is one for a protocol's.
+            methods[id_] = (
+                "local"
+                if id_ in reviews or protocols.stated_by(brief.stated)
+                else brief.method or project.settings.method
+            )
             if known := stored.get(id_):
                 results[id_] = Draft(step="rescore", lane=lease.lane, verdict=known)
             elif draft := self._without_judging(brief, methods[id_], lease.lane):

@@ -13,6 +13,7 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.graph import values
 from edgeproof.graph.queue import activity, jobs
 from edgeproof.services import health
+from edgeproof.services.protocols import running
 from edgeproof.services.runtime.jobs import advance
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.runtime.webhooks import Webhook
@@ -68,9 +69,12 @@ class _Lookout:
         """Move each unfinished job on. Paused ones seldom change, so on their own they are looked at less often."""
         self._paces = {id_: self._paces.get(id_) or _Pace() for id_ in jobs.unfinished(self._project.graph)}
         for job_id, pace in self._paces.items():
-            pace.run(partial(advance, self._project, job_id, partial(base_rates.settle, self._project, job_id)))
+            pace.run(partial(advance, self._project, job_id, partial(self._add_last_work, job_id)))
         base_rates.follow(self._project)
         self.running.wait(IDLE_SECONDS)
+
+    def _add_last_work(self, job_id: str) -> bool:
+        return running.follow(self._project, job_id) or base_rates.settle(self._project, job_id)
 
     def settle_base_rates(self) -> None:
         """Do for watched edges what the end of a job does for its claims. A running job will do it for them."""

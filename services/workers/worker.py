@@ -106,6 +106,7 @@ def run_io_worker(project: Project, app: Any) -> None:
     from edgeproof.services.extract import carrying, extraction
     from edgeproof.services.ingest import reloading
     from edgeproof.services.ingest.loading import load
+    from edgeproof.services.protocols import running
     from edgeproof.services.rank import graph_analysis
     from edgeproof.services.read import reading, renewal
     from edgeproof.services.review import reference_scores
@@ -123,6 +124,7 @@ def run_io_worker(project: Project, app: Any) -> None:
         "extract": extraction.extract,
         "carry": carrying.carry,
         "read": reading.read,
+        running.RUN: running.work_out,
         "renew": renewal.renew,
         "score": tasks.single(reference_scores.score),
         "train": tasks.single(train),

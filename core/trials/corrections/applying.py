@@ -273,7 +273,7 @@ def corrected(sheet: Sheet, text: str, corrections: Iterable[Made], study: Study
         values, span = one.correction.values, one.correction.span or NOWHERE
         for domain in (domain for domain in DOMAINS if domain in values):
             ratings[domain] = BiasRating(domain, values[domain], *(span if span[1] else (None, None)))
-        said |= {name: GivenValue(one.who, value) for name, value in values.items()}
+        said |= {name: GivenValue(one.who, value, one.correction.reason) for name, value in values.items()}
     facts = {name: given.value for name, given in said.items() if name not in DOMAINS}
     sheet = replace(sheet, bias=tuple(ratings[domain] for domain in DOMAINS if domain in ratings))
     if not facts.get("risk_of_bias") and said.keys() & set(DOMAINS):

@@ -39,6 +39,7 @@ class Correction:
     """The arms of each of the entry's results, by the id that the person knew it under."""
     asked: EffectQuestion | None = None
     """The claim's wording that the result is confirmed for."""
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class ValueName(NamedTuple):
 class GivenValue(NamedTuple):
     who: str
     value: Any
+    reason: str | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from edgeproof.client import ApiError, Client, models
+from edgeproof.client.models.readings import arms_in_words
 from edgeproof.services.cli.commands.inputs import EncodingOption, MaxCost, MaxTokens, add_evidence
 from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
 from edgeproof.services.cli.session import connect, follow, went_well
@@ -17,30 +18,18 @@ _COLUMNS: dict[str, Sequence[str]] = {
     "results": "document intervention comparator outcome time_point direction effect arms state note id".split(),
     "measurements": "document outcome time_point population stage arm against statistic numbers cells note id".split(),
     "tables": ("document", "table", "caption"),
-    "bias": ("document", "domain", "risk", "quote", "corrected_by"),
+    "bias": ("document", "domain", "risk", "quote", "corrected_by", "reason"),
     "arms": ("document", "id", "name", "size", "control", "names"),
     "dropped": ("document", "reason", "quote"),
     "corrections": ("id", "document", "action", "result", "measurement", "arm", "values", "who", "at", "undone_by"),
 }
 
 
-def _arms(result: models.StudyResult) -> str:
-    """Return the arms' numbers as a review prints them: "12/50 vs 20/48", or "3.1 (0.4), n=50 vs ..."."""
-
-    def arm(side: str) -> str:
-        events, total, mean, sd = (getattr(result, f"{side}_{name}") for name in ("events", "total", "mean", "sd"))
-        if events is not None:
-            return f"{events}/{total or '?'}"
-        return "" if mean is None else f"{mean:g}" + (f" ({sd:.3g})" if sd else "") + (f", n={total}" if total else "")
-
-    return " vs ".join(filter(None, map(arm, ("intervention", "comparator"))))
-
-
 def _result_row(reading: models.Reading, result: models.StudyResult) -> dict[str, Any]:
     notes = ["primary"] * result.primary + [result.finding] * (result.finding not in ("between_groups", "stated"))
     notes += [f"{'excluded' if result.excluded else 'corrected'} by {result.corrected_by}"] * bool(result.corrected_by)
     notes += filter(None, (result.doubt, reading.cells_of(result.numbers), *result.conversions))
-    return vars(result) | {"effect": result.effect and str(result.effect), "arms": _arms(result), "note": notes}
+    return vars(result) | {"effect": result.effect and str(result.effect), "arms": arms_in_words(result), "note": notes}
 
 
 def _measurement_row(reading: models.Reading, one: models.Measurement) -> dict[str, Any]:
@@ -85,7 +74,7 @@ def _show_result(readings: Sequence[models.Reading], result: str, how: Format) -
             print(printable(own[0].quote or ""))
 
 
-def _check_ending(file: Path | None, option: str, *endings: str) -> None:
+def check_ending(file: Path | None, option: str, *endings: str) -> None:
     if file and file.suffix.lower() not in endings:
         raise typer.BadParameter(f"{option} takes a file that ends in {' or '.join(endings)}.")
 
@@ -119,8 +108,8 @@ def read(
     how: FormatOption = Format.table,
 ) -> None:
     """Add papers, and list what each one found."""
-    _check_ending(sheet, "--sheet", ".csv", ".xlsx")
-    _check_ending(figure, "--figure", ".svg", ".png")
+    check_ending(sheet, "--sheet", ".csv", ".xlsx")
+    check_ending(figure, "--figure", ".svg", ".png")
     if model and not paths:
         raise typer.BadParameter("Name the papers that --model is to read.")
     client, clean = connect(), True
@@ -170,6 +159,7 @@ def correct(
     add: Annotated[bool, typer.Option("--add", help="Add a result. It needs --quote.")] = False,
     arm: Annotated[str | None, typer.Option(help="The id or name of the arm to change.")] = None,
     quote: Annotated[str | None, typer.Option(help="The paper's words that show it.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why. It is shown with a risk of bias that you rate.")] = None,
     overrule: Annotated[bool, typer.Option("--overrule", help="Replace a value that another person gave.")] = False,
     how: FormatOption = Format.table,
 ) -> None:
@@ -198,6 +188,7 @@ def correct(
         arm=arm,
         values={name.strip().replace("-", "_"): value for name, _, value in pairs},
         quote=quote,
+        reason=reason,
     )
     client = connect()
     made = client.correct(request)

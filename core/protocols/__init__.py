@@ -1,0 +1,1 @@
+"""A review as its author defines it. Read `protocol`, `screening`, `cells`, `review`. It matches and pools nothing."""

@@ -1,0 +1,231 @@
+"""What one paper gives for one of a protocol's outcomes. It puts the protocol's wordings to the one matcher."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.document import Document
+from edgeproof.core.domain.result import EffectQuestion, Result
+from edgeproof.core.domain.sheet import Sheet
+from edgeproof.core.domain.study import NUMBERS, StudyFacts
+from edgeproof.core.judges.reports import attested
+from edgeproof.core.protocols.protocol import Outcome, Protocol
+from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
+from edgeproof.core.synthesis.independence import one_for_each_study
+from edgeproof.core.text.meaning import meaning
+from edgeproof.core.trials.matching.answers import Found, answers
+from edgeproof.core.trials.matching.arms import pairs
+from edgeproof.core.trials.matching.by_name import days_of, of_the_opposite, swapped
+from edgeproof.core.trials.matching.entries import ranked
+from edgeproof.core.trials.matching.outcomes import bare
+from edgeproof.core.trials.models import shipped_trees
+from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.times import times_in
+
+MOST_CANDIDATES = 3
+RUNNER_UP = "Other figures fit the question better."
+Comparison = tuple[str, str | None]
+"""The names of an intervention and a comparator. A comparator of None is the trial's control."""
+
+
+def comparators(protocol: Protocol) -> list[str | None]:
+    """Return the names of a protocol's comparators, with None for any word for a control."""
+    names = (name for one in protocol.comparator for name in one.names)
+    return list(dict.fromkeys(Claim("", "", "", comparator=name).active_comparator for name in names))
+
+
+def comparison_in(protocol: Protocol, sheet: Sheet, given: Sequence[str]) -> tuple[Comparison, float]:
+    """Return the names that best fit two of a sheet's arms, and the probability that those arms are the ones meant.
+
+    `given` are the names of the intervention that the paper uses.
+    """
+    chances = {
+        names: max(pairs(sheet, *names, shipped_trees).values(), default=0.0)
+        for names in product(given, comparators(protocol))
+    }
+    return max(chances.items(), key=lambda item: item[1])
+
+
+def _turned_to(outcome: str, result: Result) -> Result:
+    is_same = meaning(bare(result.outcome)).sign == meaning(bare(outcome)).sign
+    return result if is_same else of_the_opposite(result)
+
+
+def _offered(document: Document, asked: EffectQuestion) -> list[Found]:
+    """Return the matcher's answers to a question, and then its runners-up."""
+    sheet, crossover = reading_of(document), bool(document.facts.crossover)
+    found = list(answers(sheet, asked, False, crossover))
+    if not found or any(one.result.state != "proposed" for one in found):
+        listed = {(one.entry, frozenset(one.arms or ())): one for one in sheet.results if one.entry}
+        for other in ranked(sheet, asked, shipped_trees, None, crossover):
+            known = listed.get((other.entry, frozenset(other.arms or ())))
+            if not (known and known.corrected_by):
+                other = replace(other, id=known.id if known else other.id, doubt=other.doubt or RUNNER_UP)
+                found.append(Found(_turned_to(asked.outcome, other)))
+    return [one for one in found if one.result.finding != "subgroup"]
+
+
+def _time_to_ask(outcome: Outcome, sheet: Sheet, found: Sequence[Found]) -> str | None:
+    """Return the latest time in the outcome's window at which the paper measured what the matcher found."""
+    entries = [sheet.entry_by_id[one.result.entry] for one in found if one.result.entry in sheet.entry_by_id]
+    for measured in dict.fromkeys(meaning(one.outcome) for one in entries):
+        times = [
+            (one.days, one.time)
+            for one in sheet.entries
+            if one.days is not None and one.stage != "baseline" and meaning(one.outcome) == measured
+            if outcome.window and outcome.window.holds(one.days)
+        ]
+        if times:
+            days, printed = max(times, key=lambda time: time[0])
+            return printed if printed and times_in(printed) else f"{days:g} days"
+    return None
+
+
+def _found(document: Document, outcome: Outcome, names: Comparison, name: str) -> list[Found]:
+    """Return what the matcher finds under one name of an outcome, at the paper's own time within the window."""
+
+    def at(time: str | None) -> list[Found]:
+        return _offered(document, EffectQuestion(names[0], f"{name} at {time}" if time else name, names[1]))
+
+    if outcome.window and outcome.window.first == outcome.window.last:
+        return at(outcome.time)
+    found = at(None)
+    time = _time_to_ask(outcome, reading_of(document), found)
+    return [*at(time), *(_doubted(one, RUNNER_UP) for one in found)] if time else found
+
+
+def _doubted(found: Found, doubt: str) -> Found:
+    return replace(found, result=replace(found.result, corrected_by=None, doubt=found.result.doubt or doubt))
+
+
+def _days(result: Result, document: Document) -> tuple[float | None, str | None]:
+    """Return when a result was measured. One with no time of its own is taken to be of the study's end."""
+    if (days := days_of(result, reading_of(document))) is not None:
+        return days, result.time_point
+    return max((time.days for time in times_in(document.facts.duration or "")), default=None), document.facts.duration
+
+
+def _checked(found: Found, outcome: Outcome, document: Document) -> Found:
+    """Return a result as only proposed if it is of another time, another kind of the outcome, or no comparison."""
+    result, (days, time) = found.result, _days(found.result, document)
+    if outcome.window and days is not None and not outcome.window.holds(days):
+        doubt = f"It was measured at {time or f'{days:g} days'}, and the protocol asks for {outcome.time}."
+        return replace(found, result=replace(result, corrected_by=None, doubt=doubt, confidence=result.confidence / 2))
+    if found.narrower and meaning(found.narrower) not in map(meaning, outcome.names):
+        return _doubted(found, f"What was measured is {found.narrower}.")
+    if document.facts.design == "rct" and result.finding in ("uncontrolled", "association"):
+        return _doubted(found, "It does not compare the randomised groups.")
+    return found
+
+
+def candidate_of(document: Document, outcome: Outcome, found: Sequence[Found]) -> Candidate:
+    """Return the candidate that some results make together. Within a window, all times count as one."""
+    own = [replace(one, narrower=None) for one in found]
+    attestations = [
+        replace(one, facts=replace(one.facts, duration=outcome.time or one.facts.duration))
+        for one in attested(document, own, "affects")
+    ]
+    attestations = [
+        replace(one, arm=found[at].result.intervention) if own[1:] else one for at, one in enumerate(attestations)
+    ]
+    whole = next(
+        iter(one_for_each_study(replace(one, proposed=False, inconclusive=True) for one in attestations)), None
+    )
+    first, facts = found[0].result, (whole or attestations[0]).facts
+    return Candidate(
+        tuple(attestations),
+        first.outcome,
+        " and ".join(dict.fromkeys(one.result.intervention for one in found)),
+        first.comparator,
+        first.time_point,
+        StudyFacts(**{name: getattr(facts, name) for name in NUMBERS}),
+        first.direction if len({one.result.direction for one in found}) == 1 else None,
+        1.0 if first.corrected_by else round(min(one.result.confidence for one in found), 3),
+        next((one.result.doubt for one in found if one.result.state == "proposed"), None),
+    )
+
+
+def _doses(found: Iterable[Found]) -> list[list[Found]]:
+    """Return results in groups: those of one row or sentence, against one control, each of another arm."""
+    groups: dict[object, dict[object, Found]] = {}
+    for one in sorted(found, key=lambda one: (one.result.state == "proposed", -one.result.confidence)):
+        result = one.result
+        place = result.entry or result.id, result.arms and result.arms[1], bool(result.numbers)
+        groups.setdefault(place, {}).setdefault(result.arms, one)
+    return [_alike(list(group.values())) for group in groups.values()]
+
+
+def _alike(doses: Sequence[Found]) -> list[Found]:
+    """Return a row's doses all proposed if any is, since pooling only the others would choose among the arms."""
+    doubt = next((one.result.doubt for one in doses if one.result.state == "proposed"), None)
+    doses = sorted(doses, key=lambda one: one.result.arms or ())
+    return [_doubted(one, doubt) if doubt else one for one in doses]
+
+
+def _distinct(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    seen: set[object] = set()
+    for one in candidates:
+        marks = {one.id, *[one.numbers.only_numbers()] * one.numbers.has_numbers}
+        if not marks & seen:
+            yield one
+        seen |= marks
+
+
+def cell_of(outcome: Outcome, document: Document, comparisons: Sequence[Comparison]) -> Cell:
+    """Return the cell as the matcher fills it. `comparisons` are those of the protocol's that the paper makes."""
+    found = [
+        _checked(one, outcome, document)
+        for names, name in product(comparisons, outcome.names)
+        for one in _found(document, outcome, names, name)
+    ]
+    offered = [candidate_of(document, outcome, group) for group in _doses(found)]
+    # The matcher counts words only where it accepts no figures, and a person needs figures to choose from.
+    offered.sort(key=lambda one: (bool(one.doubt), not _is_confirmed(one), not one.numbers.has_numbers))
+    if not (candidates := list(_distinct(offered))[:MOST_CANDIDATES]):
+        return Cell(note="Nothing like it was found in the paper.")
+    first, *others = candidates
+    if rival := next((one for one in others if not one.doubt and _opposes(first, one)), None):
+        first = proposed(first, f"The paper's {rival.measured} goes the other way.")
+    state = "proposed" if first.doubt else "confirmed" if _is_confirmed(first) else "accepted"
+    return Cell(state, (first, *(proposed(one, RUNNER_UP) for one in others)), first.doubt)  # type: ignore[arg-type]
+
+
+def _is_confirmed(candidate: Candidate) -> bool:
+    return all(one.confirmed for one in candidate.attestations)
+
+
+def _opposes(first: Candidate, second: Candidate) -> bool:
+    return not _is_confirmed(first) and {first.direction, second.direction} == {"increases", "decreases"}
+
+
+def proposed(candidate: Candidate, doubt: str) -> Candidate:
+    """Return a candidate as one that is only offered."""
+    doubt = candidate.doubt or doubt
+    own = (
+        replace(one, proposed=True, confirmed=False, stance="neutral", doubt=doubt) for one in candidate.attestations
+    )
+    return replace(candidate, attestations=tuple(own), doubt=doubt)
+
+
+def answered(outcome: Outcome, document: Document, ids: Sequence[str], asked: EffectQuestion) -> Candidate | None:
+    """Return the results that a person confirmed for a question, or None if any no longer stands."""
+    by_id = {one.id: one for one in reading_of(document).results if one.corrected_by and not one.excluded}
+    if not set(ids) <= by_id.keys():
+        return None
+    is_upright = {
+        id_: asked in by_id[id_].confirmed_for or asked not in swapped(by_id[id_]).confirmed_for for id_ in ids
+    }
+    results = (by_id[id_] if is_upright[id_] else swapped(by_id[id_]) for id_ in ids)
+    return candidate_of(document, outcome, [Found(_turned_to(outcome.name, one)) for one in results])
+
+
+def with_decision(cell: Cell, outcome: Outcome, document: Document, decision: CellDecision) -> Cell:
+    """Return a cell as a person decided it. The other candidates stay, so that the choice can be changed."""
+    others = [proposed(one, RUNNER_UP) for one in cell.candidates]
+    if not (decision.results and decision.asked):
+        return Cell("missing", tuple(others), "The paper does not report it.", decision.who, decision.version)
+    if not (chosen := answered(outcome, document, decision.results, decision.asked)):
+        return replace(cell, version=decision.version)
+    candidates = tuple(_distinct((chosen, *others)))[:MOST_CANDIDATES]
+    return Cell("confirmed", candidates, None, decision.who, decision.version)

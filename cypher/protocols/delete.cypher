@@ -1,0 +1,2 @@
+UNWIND $names AS name
+MATCH (v:EdgeproofValue {name: name}) DELETE v

@@ -1,0 +1,284 @@
+"""A person's answer to a cell. It becomes ordinary corrections of the paper, and a decision that names them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from edgeproof.client import models
+from edgeproof.core.domain.errors import ConflictError, InputError
+from edgeproof.core.domain.result import EffectQuestion, Result
+from edgeproof.core.domain.sheet import Sheet
+from edgeproof.core.domain.study import ARMS, NUMBERS, StudyFacts
+from edgeproof.core.protocols import places
+from edgeproof.core.protocols.cells import answered, candidate_of, proposed, with_decision
+from edgeproof.core.protocols.protocol import Outcome, Protocol
+from edgeproof.core.protocols.records import Candidate, Cell, Report
+from edgeproof.core.synthesis.effects import own_effect
+from edgeproof.core.synthesis.estimates import cells_of
+from edgeproof.core.trials.corrections.correction import NOWHERE, Correction, Made, with_values
+from edgeproof.core.trials.matching.answers import Found
+from edgeproof.core.trials.results import SIDES, MisreadError, result_of
+from edgeproof.graph import decisions, protocols, studies
+from edgeproof.graph.database import Runner, Transaction
+from edgeproof.services.ingest import library
+from edgeproof.services.protocols import grid, reports, running
+from edgeproof.services.protocols.saving import outcome_named
+from edgeproof.services.protocols.screening import screened
+from edgeproof.services.read import corrections, requests
+from edgeproof.services.read.results import Cited
+from edgeproof.services.runtime.jobs import new_id
+from edgeproof.services.runtime.jobs import report as job_report
+from edgeproof.services.runtime.project import Project
+from edgeproof.services.validate.readings import Paper, as_if, papers
+
+SETTABLE = (*NUMBERS, "direction")
+REOPENED = "A person took back its confirmation."
+NO_RESULT = "Those figures give no result."
+_FIGURES = ("events", "mean")
+
+
+def _check(request: models.CellAnswer) -> None:
+    has_cells = bool(request.intervention_cells or request.comparator_cells)
+    ways = bool(request.candidate) + has_cells + request.not_reported + request.reopen
+    if ways > 1 or not (ways or request.values) or (request.values and (request.not_reported or request.reopen)):
+        raise InputError("Give one answer: a candidate, both arms' cells, numbers, or that it is not reported.")
+    if has_cells and not (request.intervention_cells and request.comparator_cells):
+        raise InputError("Give the cells of both arms.")
+    if has_cells and request.intervention_cells[0] == request.comparator_cells[0]:
+        raise InputError("The two arms cannot have the same cell.")
+    if unknown := [name for name in request.values if name not in SETTABLE]:
+        raise InputError(f"{unknown[0]} cannot be set on a cell. What can: {', '.join(SETTABLE)}.")
+
+
+def _chosen(cell: Cell, wanted: str) -> Candidate:
+    known = {name: one for at, one in enumerate(cell.candidates, 1) for name in (str(at), one.id)}
+    if wanted not in known:
+        raise InputError(f"There is no candidate {wanted}. This cell has {len(cell.candidates) or 'none'}.")
+    return known[wanted]
+
+
+def _can_be_weighed(facts: StudyFacts) -> bool:
+    effect = own_effect(facts, "")
+    return bool(cells_of(facts) or (effect and effect.ci_low is not None))
+
+
+def _added(
+    paper: Paper, asked: EffectQuestion, outcome: Outcome, values: dict[str, Any], span: tuple[int, int], who: str
+) -> Correction:
+    """Return the correction that adds a result of a person's own, under the protocol's names."""
+    names = {
+        "intervention": asked.intervention,
+        "comparator": asked.comparator or "control",
+        "outcome": outcome.with_time,
+    }
+    # The result that an earlier answer added has the same id, and is undone as this one is stored.
+    correction = requests.added(Sheet(), names | requests.parsed_values("add", values), span, who)
+    facts = with_values(correction.result, correction.values).facts if correction.result else None
+    if facts and facts.has_numbers and not _can_be_weighed(facts):
+        raise InputError("Those numbers give no effect. Give both arms' events and totals, or means, SDs and totals.")
+    return replace(correction, asked=asked)
+
+
+def _confirming(
+    paper: Paper, asked: EffectQuestion, outcome: Outcome, candidate: Candidate, request: models.CellAnswer, who: str
+) -> list[Correction]:
+    """Return the corrections that confirm a candidate, with any of its numbers changed.
+
+    With new figures for both arms it is another result, and the reader's stays as it is for its own outcome.
+    """
+    values, now = requests.parsed_values("edit", request.values), vars(candidate.numbers)
+    values = {name: value for name, value in values.items() if value != now.get(name, candidate.direction)}
+    is_new = [any(f"{side}_{figure}" in values for figure in _FIGURES) for side in SIDES]
+    is_typed = not (passage := candidate.attestations[0].passage) or not passage.end
+    if values and (all(is_new) or is_typed or len(candidate.attestations) > 1):
+        kind = (
+            ("_events",)
+            if any(values.get(f"{side}_events") is not None for side in SIDES)
+            else ("_sd", "_mean", "unit", "change")
+        )
+        kept = {
+            name: now[name]
+            for name in NUMBERS
+            if name.endswith(("_total", *kind) if all(is_new) else (*ARMS, "unit", "change"))
+        }
+        span = requests.span_of(request.quote, paper.stored) or NOWHERE
+        return [_added(paper, asked, outcome, {n: v for n, v in (kept | values).items() if v is not None}, span, who)]
+    cited, action = Cited(asked, candidate.attestations), "edit" if values else "confirm"
+    asked_for = (
+        models.Correction(document=request.document, action=action, result=one.result, values=values)  # type: ignore[arg-type]
+        for one in candidate.attestations
+    )
+    return [requests.checked(one, paper, who, cited) for one in asked_for]
+
+
+def _as_read(paper: Paper, given: Sequence[Sequence[places.Place]]) -> Result | None:
+    """Return the result of two arms' cells, if the reader has them as two arms' figures of one entry."""
+    sheet, document = paper.corrected.reading, paper.document()
+    first, second = (places.measurement_at(sheet, document, own[0]) for own in given)
+    if not (first and second) or first[0] is not second[0] or first[1].arm == second[1].arm:
+        return None
+    entry, arms = first[0], (sheet.arm(first[1].arm or ""), sheet.arm(second[1].arm or ""))
+    if entry.stage == "baseline" or entry.subgroup or entry.repeats or any(own[1:] for own in given):
+        return None
+    # The reader takes the arms the other way round, so the person's word on which is which would be lost.
+    if arms[0].control and not arms[1].control:
+        return None
+    try:
+        result = result_of(sheet, entry, *arms, bool(document.facts.crossover))
+    except MisreadError:
+        return None
+    listed = (one.id for one in sheet.results if one.entry == entry.id and set(one.arms or ()) == {a.id for a in arms})
+    return replace(result, id=next(listed, result.id)) if result and _can_be_weighed(result.facts) else None
+
+
+def _from_cells(
+    paper: Paper, asked: EffectQuestion, outcome: Outcome, request: models.CellAnswer, who: str
+) -> list[Correction]:
+    sheet, document = paper.corrected.reading, paper.document()
+    given = [
+        [places.Place(**vars(one)) for one in own] for own in (request.intervention_cells, request.comparator_cells)
+    ]
+    if result := _as_read(paper, given):
+        return _confirming(paper, asked, outcome, candidate_of(document, outcome, [Found(result)]), request, who)
+    typed, numbers = requests.parsed_values("add", request.values), {}
+    for side, own in zip(SIDES, given, strict=True):
+        read = places.arm_numbers(document, own, typed.get(f"{side}_total"), places.size_read(sheet, own[0]))
+        numbers |= {f"{side}_{name}": fact.value for name, fact in read.items()}
+    cells = [places.cell_in(document, own[0])[1] for own in given]
+    span = min(one.start for one in cells), max(one.end for one in cells)
+    unit = places.unit_at(document, given[0][0]) if "intervention_mean" in numbers else None
+    return [_added(paper, asked, outcome, numbers | ({"unit": unit} if unit else {}) | typed, span, who)]
+
+
+def resolve(
+    paper: Paper, protocol: Protocol, outcome: Outcome, cell: Cell, request: models.CellAnswer, who: str
+) -> list[Correction]:
+    """Return the corrections that an answer makes. Raises InputError, naming the cause, if it cannot be right."""
+    asked = protocol.question(outcome)
+    if request.candidate:
+        return _confirming(paper, asked, outcome, _chosen(cell, request.candidate), request, who)
+    if request.intervention_cells:
+        return _from_cells(paper, asked, outcome, request, who)
+    return [
+        _added(
+            paper, asked, outcome, dict(request.values), requests.span_of(request.quote, paper.stored) or NOWHERE, who
+        )
+    ]
+
+
+def _result_ids(made: Sequence[Correction]) -> tuple[str, ...]:
+    return tuple(one.result.id for one in made if one.result)
+
+
+class Plan(NamedTuple):
+    """What an answer does to a paper's corrections."""
+
+    undone: tuple[str, ...]
+    """The ids of those of the cell's last answer."""
+    kept: tuple[str, ...] = ()
+    made: Sequence[Correction] = ()
+
+
+def plan(
+    graph: Runner, paper: Paper, protocol: Protocol, outcome: Outcome, cell: Cell, request: models.CellAnswer, who: str
+) -> Plan:
+    """Return the corrections that an answer undoes, keeps and makes.
+
+    One that builds on the confirmed candidate keeps that one's corrections, with any numbers that were mended in it.
+    """
+    old = protocols.decided(graph, protocol.name, paper.stored.key).get(reports.about(outcome))
+    last = reports.cell_decision(old).corrections if old else ()
+    if request.reopen or request.not_reported:
+        return Plan(last)
+    if cell.decided_by and request.candidate and _chosen(cell, request.candidate) is cell.shown:
+        made = resolve(paper, protocol, outcome, cell, request, who)
+        return Plan(last, (), made) if made[0].action == "add" else Plan((), last, made)
+    return Plan(last, (), resolve(as_if(graph, paper, last), protocol, outcome, cell, request, who))
+
+
+def preview(project: Project, name: str, request: models.CellAnswer) -> models.Candidate:
+    """Return the numbers that an answer would give a cell, after the same checks. Nothing is stored."""
+    _check(request)
+    if request.not_reported or request.reopen:
+        raise InputError("That answer has no numbers to show.")
+    graph, stored = project.graph, library.named(project, request.document)
+    protocol, who = protocols.get(graph, name).protocol, project.caller or "preview"
+    outcome, (paper,) = outcome_named(protocol, request.outcome), papers(graph, [stored])
+    cell = grid.cell_in(screened(graph, protocol, stored.key, request.document), protocol, outcome)
+    undone, _, made = plan(graph, paper, protocol, outcome, cell, request, who)
+    after = as_if(graph, paper, undone, [Made(one, who, stored.text) for one in made])
+    corrections.refuse_impossible(paper, after)
+    if not (candidate := answered(outcome, after.document(), _result_ids(made), protocol.question(outcome))):
+        raise InputError(NO_RESULT)
+    return grid.shown_candidate(candidate)
+
+
+def _refuse_conflict(cell: Cell, request: models.CellAnswer, who: str, new: Candidate | None) -> None:
+    if request.overrule or not cell.decided_by:
+        return
+    is_same = not request.reopen and (cell.shown and cell.shown.numbers) == (new and new.numbers)
+    if not is_same and (cell.decided_by != who or request.replaces not in (None, cell.version)):
+        said = f"confirmed {grid.shown_candidate(cell.shown)}" if cell.shown else "said that it is not reported"
+        raise ConflictError(
+            f"{cell.decided_by} has {said}. Nothing was changed. "
+            "To replace that, add --overrule (in the API, overrule: true)."
+        )
+
+
+def _reopened(cell: Cell) -> Cell:
+    """Return a cell with no decision, as it stands until its paper has been asked again."""
+    candidates = tuple(proposed(one, REOPENED) for one in cell.candidates)
+    return Cell("proposed" if candidates else "missing", candidates, REOPENED)
+
+
+def _carried_out(
+    transaction: Transaction, paper: Paper, steps: Plan, asked: EffectQuestion, who: str
+) -> dict[str, Any]:
+    """Undo and store an answer's corrections, and return the decision that names them."""
+    for correction_id in steps.undone:
+        decisions.undo(transaction, correction_id, who)
+    ids = [*steps.kept, *(corrections.store(transaction, paper, one, who).id for one in steps.made)]
+    return {"results": _result_ids(steps.made), "corrections": list(dict.fromkeys(ids)), "asked": asdict(asked)}
+
+
+def answer(project: Project, name: str, request: models.CellAnswer, who: str) -> models.Answered:
+    """Store a person's answer to a cell. The grid and the findings show it at once, and the job judges the claims."""
+    _check(request)
+    stored, job_id = library.named(project, request.document), new_id()
+
+    def commit(transaction: Transaction) -> tuple[Report, Outcome]:
+        studies.lock(transaction)
+        protocols.lock(transaction)
+        protocol = protocols.get(transaction, name).protocol
+        outcome, report = (
+            outcome_named(protocol, request.outcome),
+            screened(transaction, protocol, stored.key, request.document),
+        )
+        cell, (before,) = grid.cell_in(report, protocol, outcome), papers(transaction, [stored])
+        was_current = running.stamp(transaction, protocol, stored.key) == report.stamp
+        steps = plan(transaction, before, protocol, outcome, cell, request, who)
+        value = _carried_out(transaction, before, steps, protocol.question(outcome), who)
+        record = protocols.decide(
+            transaction, name, stored.key, reports.about(outcome), None if request.reopen else value, who
+        )
+        after = corrections.follow_up(project, transaction, before, job_id, request.overrule)
+        document = reports.as_ruled(protocol, after.document(), report.ruling)
+        new = with_decision(cell, outcome, document, reports.cell_decision(record)) if record else _reopened(cell)
+        if record and not new.decided_by:
+            raise InputError(NO_RESULT)
+        _refuse_conflict(cell, request, who, new.shown)
+        # Once an answer is taken back or replaced, the job's last step asks the paper for its candidates again.
+        is_current = was_current and record and not cell.decided_by
+        stamp = running.stamp(transaction, protocol, stored.key) if is_current else ""
+        report = replace(report, cells=report.cells | {outcome.key: new}, stamp=stamp)
+        protocols.save_report(transaction, name, report)
+        running.judge_again(transaction, [protocol.claim(outcome).id], job_id)
+        return report, outcome
+
+    report, outcome = project.graph.transact(commit)
+    project.wake("live")
+    review = protocols.review(project.graph, name)
+    shown = grid.shown_cell(
+        grid.study_with(review, report), report, review.protocol.label(outcome), report.cells[outcome.key]
+    )
+    return models.Answered(cell=shown, job=job_report(project, job_id))

@@ -1,0 +1,78 @@
+"""Working out what a protocol makes of one document: its screening and its cells, under people's decisions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from edgeproof.core.domain.document import Document
+from edgeproof.core.domain.identity import digest
+from edgeproof.core.domain.verdict import Attestation
+from edgeproof.core.protocols.cells import cell_of, with_decision
+from edgeproof.core.protocols.protocol import Outcome, Protocol
+from edgeproof.core.protocols.records import CellDecision, Report, Ruling, Screening
+from edgeproof.core.protocols.screening import comparisons, group_of, screen
+from edgeproof.core.synthesis.wording import study_name
+from edgeproof.graph.database import Runner
+from edgeproof.graph.decisions import DecisionRecord
+from edgeproof.services.validate.readings import Paper, as_if
+
+RULES_VERSION = 1
+"""Raise it when a change of code changes what `report_of` returns. Stored reports are then worked out again."""
+SCREENING = "screening"
+_CELL_DECISION = TypeAdapter(CellDecision)
+Decided = Mapping[str, DecisionRecord]
+
+
+def stamp_of(protocol: Protocol) -> str:
+    """Return a digest of those parts of a protocol that its reports depend on."""
+    asked = protocol.model_dump(include={"intervention", "comparator", "population", "designs", "subgroups"})
+    return digest(RULES_VERSION, asked, sorted((one.name, one.also, one.time or "") for one in protocol.outcomes))
+
+
+def about(outcome: Outcome) -> str:
+    """Return what a decision on one of a document's cells is filed under."""
+    return f"cell/{outcome.key}"
+
+
+def ruling_in(decided: Decided) -> Ruling | None:
+    one = decided.get(SCREENING)
+    return one and Ruling(**one.value, who=one.who, version=one.id)
+
+
+def cell_decision(record: DecisionRecord) -> CellDecision:
+    return _CELL_DECISION.validate_python(record.value | {"who": record.who, "version": record.id})
+
+
+def as_ruled(protocol: Protocol, document: Document, ruling: Ruling | None) -> Document:
+    """Return a document as it is weighed. One that a person included has a design that the protocol takes."""
+    if ruling and ruling.included and document.facts.design not in protocol.designs:
+        return replace(document, facts=replace(document.facts, design=protocol.designs[0]))
+    return document
+
+
+def without_cells(document: Document, screening: Screening, ruling: Ruling | None) -> Report:
+    name = study_name(Attestation(document.id, document.study, "neutral", facts=document.facts))
+    facts = document.facts.without_numbers()
+    ruling = None if screening.criterion == "retracted" else ruling  # No decision makes it evidence.
+    return Report(document.id, document.key, document.study, name, screening, "", document.title, facts, ruling)
+
+
+def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided, retracted: bool) -> Report:
+    """Return a paper's report. It must have been read, unless its text alone excludes it.
+
+    It is asked as it was before any of its cells was answered, so that one answer never changes another cell.
+    """
+    answers = {one.key: cell_decision(decided[about(one)]) for one in protocol.outcomes if about(one) in decided}
+    document = as_if(graph, paper, {id_ for one in answers.values() for id_ in one.corrections}).document()
+    report = without_cells(document, screen(protocol, document, retracted), ruling_in(decided))
+    if not report.included:
+        return report
+    made = list(comparisons(protocol, document))
+    document, answered = (as_ruled(protocol, one, report.ruling) for one in (document, paper.document()))
+    cells = {}
+    for outcome in protocol.outcomes:
+        cell, answer = cell_of(outcome, document, made), answers.get(outcome.key)
+        cells[outcome.key] = with_decision(cell, outcome, answered, answer) if answer else cell
+    groups = {one.name: group_of(one, protocol, document, made[0][0]) for one in protocol.subgroups}
+    return replace(report, cells=cells, groups={name: group for name, group in groups.items() if group})
