@@ -97,11 +97,10 @@ class ArmNumbers(Model):
 
     def __str__(self) -> str:
         """Write them as a review does: "12/50 vs 20/48", or "3.1 (0.4), n=50 vs ...". Without any, the direction."""
-        reported = self.estimate is not None and f"{self.measure} {self.estimate:g}"
-        interval = (
-            f" ({self.ci_low:g} to {self.ci_high:g})" if self.ci_low is not None and self.ci_high is not None else ""
-        )
-        parts = (arms_in_words(self), reported and f"{reported}{interval}", self.unit, self.change and "change")
+        parts = [arms_in_words(self), None, self.unit, "change" if self.change else None]
+        if self.estimate is not None:
+            interval = "" if None in (self.ci_low, self.ci_high) else f" ({self.ci_low:g} to {self.ci_high:g})"
+            parts[1] = f"{self.measure} {self.estimate:g}{interval}"
         return ", ".join(filter(None, parts)) or (self.direction or "").replace("_", " ")
 
 
@@ -116,6 +115,11 @@ class Candidate(ArmNumbers):
     quote: str = ""
     confidence: float = 1.0
     doubt: str | None = None
+
+    @property
+    def offered(self) -> str:
+        """What it measured and when, with its numbers."""
+        return f"{self.measured}{f', {self.time_point}' if self.time_point else ''}: {self}"
 
 
 class GridCell(ArmNumbers):

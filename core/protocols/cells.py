@@ -59,7 +59,7 @@ def _offered(document: Document, asked: EffectQuestion) -> list[Found]:
     if not found or any(one.result.state != "proposed" for one in found):
         listed = {(one.entry, frozenset(one.arms or ())): one for one in sheet.results if one.entry}
         for other in ranked(sheet, asked, shipped_trees, None, crossover):
-            known = listed.get((other.entry, frozenset(other.arms or ())))
+            known = listed.get((other.entry or "", frozenset(other.arms or ())))
             if not (known and known.corrected_by):
                 other = replace(other, id=known.id if known else other.id, doubt=other.doubt or RUNNER_UP)
                 found.append(Found(_turned_to(asked.outcome, other)))

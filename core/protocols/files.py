@@ -11,13 +11,13 @@ from pydantic_core import ErrorDetails
 
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.formats.decoding import ReadOptions
-from edgeproof.core.protocols.protocol import Method, Named, Outcome, Protocol, Subgrouping
+from edgeproof.core.protocols.protocol import Method, Named, Outcome, Part, Protocol, Subgrouping
 
 LARGEST_PROTOCOL = 200_000
 """Bytes. The longest protocol that the limits on its lists allow in practice is a tenth of this."""
 DEEPEST = 8
 MOST_FAULTS = 10
-_PARTS = {"outcomes": Outcome, "subgroups": Subgrouping, "method": Method}
+_PARTS: dict[str, type[Part]] = {"outcomes": Outcome, "subgroups": Subgrouping, "method": Method}
 _SAME_KEY = {
     **{f"{name}s": name for name in ("intervention", "comparator", "population", "method")},
     **{name: f"{name}s" for name in ("design", "outcome", "subgroup")},
@@ -33,7 +33,7 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
         raise InputError(f"line {line}: it is nested more deeply, or repeats more, than any protocol")
     if isinstance(node, yaml.SequenceNode):
         return [_plain(one, (*place, at), lines) for at, one in enumerate(node.value)]
-    if not isinstance(node, yaml.MappingNode):
+    if isinstance(node, yaml.ScalarNode):
         return None if not node.style and node.value in ("", "~", "null") else node.value
     found: dict[str, Any] = {}
     for key, value in node.value:

@@ -16,7 +16,7 @@ from edgeproof.core.trials.times import same_time, times_in
 
 MOST_OUTCOMES, MOST_NAMES = 50, 20
 """Every paper is asked about each outcome under each of its names, so the time of a run grows with both."""
-EligibleDesign = Literal["rct", "observational", "case_report", "animal", "in_vitro", "meta_analysis", "review"]
+EligibleDesign = Literal["rct", "observational", "case_report", "animal", "in_vitro"]
 GROUPINGS = ("intervention", "design", "risk_of_bias", "population", "dose", "duration", "blinding", "year", "form")
 """The facts of a study that subgroups can be made by, with no words to look for."""
 _DESIGNS = {"randomised controlled trial": "rct", "randomized controlled trial": "rct", "trial": "rct"}
@@ -38,7 +38,7 @@ def _listed(value: Any) -> Any:
 
 
 def _design(value: Any) -> Any:
-    word = normalise(value).removesuffix("s") if isinstance(value, str) and "analysis" not in value else value
+    word = normalise(value).removesuffix("s") if isinstance(value, str) else value
     return re.sub("[ -]", "_", _DESIGNS.get(word, word).lower()) if isinstance(word, str) else word
 
 

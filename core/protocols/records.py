@@ -113,3 +113,7 @@ class Report:
     @property
     def included(self) -> bool:
         return (self.ruling or self.screening).included
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.screening.flagged and not self.ruling

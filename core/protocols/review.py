@@ -8,10 +8,11 @@ from typing import Literal, get_args
 
 from edgeproof.core.domain.verdict import Attestation, OwnRating, Question
 from edgeproof.core.judges.case import Case
-from edgeproof.core.judges.conclusion import Findings, synthesis_so_far
 from edgeproof.core.protocols.protocol import Outcome, Protocol, Subgrouping, bands_of
 from edgeproof.core.protocols.records import Cell, CellState, Report
 from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.specimens import apart_by_specimen
+from edgeproof.core.synthesis.synthesis import synthesise
 
 Only = Literal["confirmed", "low_risk"]
 _STATES: tuple[CellState, ...] = get_args(CellState)
@@ -120,10 +121,10 @@ class Review:
             for one in case.results
             if not only or (one.confirmed if only == "confirmed" else one.facts.risk_of_bias == "low")
         )
-        return _synthesis(replace(case, results=tuple(kept)))
+        return _synthesis(tuple(kept), case.question or Question())
 
 
 @lru_cache(maxsize=128)
-def _synthesis(case: Case) -> Synthesis:
-    """An answer changes one outcome, and the grid's order needs them all."""
-    return synthesis_so_far(case, Findings(case.results, (), case.question or Question()))
+def _synthesis(results: tuple[Attestation, ...], question: Question) -> Synthesis:
+    """Weigh results as the judge does. They are remembered, as an answer changes one outcome and the grid needs all."""
+    return synthesise(apart_by_specimen(results, question.outcome), question)

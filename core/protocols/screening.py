@@ -40,16 +40,29 @@ _RANDOMISED = re.compile(
     r"randomly (?:\w+ )?(?:assigned|allocated|divided|distributed)|(?:assigned|allocated) (?:at random|randomly)|"
     r"in (?:a )?random(?:i[sz]ed)? order|randomi[sz]ation (?:was|list|sequence))"
 )
+_MAY_BE_RANDOMISED = re.compile(
+    r"(?i)(?<!not )(?<!non[- ])\b(?:randomi[sz]|double[ -]blind|placebo[ -]controlled|RCT\b)"
+)
+_NOT_RANDOMISED = re.compile(
+    r"(?i)\b(?:non[- ]?randomi[sz]ed|retrospective|single[- ]arm|uncontrolled (?:trial|study))"
+)
 _ANIMALS = re.compile(
     r"(?i)\b(?:in|of) (?:[\w-]+ ){0,3}(?:rats|mice|dogs|cats|pigs|piglets|rabbits|horses|sheep|cows|calves|broilers)\b"
 )
 _CONTROL = re.compile(
     rf"(?i)\b(?:(?!control\b)(?:{CONTROL_WORDS})|saline|wait(?:ing)?[ -]?list|as[ -]usual|"
     r"control (?:groups?|arms?|diets?|conditions?|meals?|periods?|subjects|participants)|"
-    r"(?:or|as|to|with) (?:a )?control)\b"
+    r"(?:or|as|versus|compared (?:to|with)) (?:a |the )?control)\b"
 )
 _HEAD_TO_HEAD = re.compile(r"(?i)\b(?:versus|vs|compar\w+|non-?inferior\w*)\b")
 _ANYONE = frozenset(plain_terms("adults patients people persons participants subjects individuals humans undergoing"))
+_HOW_GIVEN = frozenset(
+    plain_terms(
+        "oral intravenous intranasal topical inhaled nebulised subcutaneous daily weekly once twice mg μg micrograms "
+        "extract supplement supplementation capsule tablet therapy treatment intervention programme plus containing"
+    )
+)
+"""Words that a protocol may put round a thing's name, and a paper need not."""
 _YOUNG = re.compile(r"(?i)\b(?:child(?:ren|hood)?|infants?|neonat\w+|newborns?|pa?ediatric|adolescents?|preterm)\b")
 
 
@@ -74,6 +87,14 @@ class _Text:
         forms = [form for name in names for form in names_to_search(name)]
         return [one for one in sentences if _names(forms, self.of(one))]
 
+    def hints_at(self, name: str) -> bool:
+        """Return whether the title has half of a name's words, and the summary or the methods have the rest."""
+        terms = _telling(name)
+        title, *others = (
+            {t for one in part for t in plain_terms(self.of(one))} for part in (self.title, self.summary, self.methods)
+        )
+        return bool(terms) and 2 * len(terms & title) >= len(terms) and terms <= title.union(*others)
+
     def matching(self, pattern: re.Pattern[str], sentences: Sequence[Sentence]) -> Sentence | None:
         return next((one for one in sentences if pattern.search(self.of(one))), None)
 
@@ -93,7 +114,11 @@ class _Text:
 def _names(forms: Iterable[str], text: str) -> bool:
     """Return whether a text has all the words of one of these names."""
     held = set(plain_terms(text))
-    return any(held.issuperset(terms) for form in forms if (terms := plain_terms(form)))
+    return any(held >= terms for form in forms if (terms := _telling(form)))
+
+
+def _telling(name: str) -> set[str]:
+    return set(plain_terms(name)) - _HOW_GIVEN or set(plain_terms(name))
 
 
 def _either(things: Sequence[Named]) -> str:
@@ -106,11 +131,16 @@ def _design(protocol: Protocol, text: _Text) -> Screening | None:
     design, shown = document.facts.design, text.design_shown_in
     if "animal" not in wanted and not document.declared_facts.design and (title := text.matching(_ANIMALS, text.title)):
         return text.said("It is a study of animals.", title, "design")
+    is_given = document.declared_facts.design not in (None, "unknown")
+    randomised = text.matching(_RANDOMISED, [*text.summary, *text.methods])
+    randomised = randomised or text.matching(_MAY_BE_RANDOMISED, text.summary)
+    if design == "rct" and design in wanted and "observational" not in wanted and not (is_given or randomised):
+        if denied := text.matching(_NOT_RANDOMISED, text.summary):
+            return text.said("It was not randomised.", denied, "design")
+        return text.said("It reads like a trial, but does not say that it was randomised.", shown)
     if design in wanted:
         return None
-    is_given = document.declared_facts.design not in (None, "unknown")
     is_plain = is_given or (shown and design in ("protocol", "meta_analysis", "review", "animal"))
-    randomised = text.matching(_RANDOMISED, [*text.summary, *text.methods])
     if "rct" in wanted and randomised and not is_plain:
         return text.said("It was not read as a randomised trial, but it speaks of randomising.", randomised)
     if design == "protocol":
@@ -150,7 +180,9 @@ def _population(protocol: Protocol, text: _Text) -> Screening | None:
 def _given_names(protocol: Protocol, text: _Text) -> Iterator[list[str]]:
     """Yield, for each of the protocol's interventions that the paper names, the names that it uses."""
     for one in protocol.intervention:
-        if used := [name for name in one.names if text.naming([name], [*text.summary, *text.methods])]:
+        if used := [
+            name for name in one.names if text.naming([name], [*text.summary, *text.methods]) or text.hints_at(name)
+        ]:
             yield used
 
 
@@ -202,7 +234,12 @@ def _intervention(protocol: Protocol, text: _Text) -> Screening | None:
     if text.naming(names, text.title) or (in_summary and 0 < len(given) < len(arms)):
         return None
     mention = next(iter(in_summary or text.naming(names, text.methods)), None)
-    if 0 < len(given) < len(arms) or len(in_summary) > 1 or (in_summary and len(arms) < 2):
+    if (
+        0 < len(given) < len(arms)
+        or len(in_summary) > 1
+        or (in_summary and len(arms) < 2)
+        or any(map(text.hints_at, names))
+    ):
         return text.said(f"It is not clear that {wanted} is what it tested.", mention)
     others = f" Its groups are: {_arm_names(arms)}." if arms else ""
     return text.said(f"It mentions {wanted}, but that is not what it tested.{others}", mention, "intervention")
@@ -213,18 +250,21 @@ def _comparator(protocol: Protocol, text: _Text) -> Screening | None:
     arms, active = reading_of(document).arms, [name for name in wanted if name]
     if active and (_arms_given(active, document) or text.naming(active, text.title)):
         return None
+    rival = text.matching(_HEAD_TO_HEAD, text.title)
     if None in wanted:
         terms = [set(plain_terms(arm.name)) for arm in arms]
         is_added_on = any(own < other for own in terms for other in terms if own)
         is_named = any(names_a_control(name) or _CONTROL.search(name) for arm in arms for name in arm.names)
-        if is_named or is_added_on or text.matching(_CONTROL, text.summary):
+        if is_named or text.matching(_CONTROL, text.summary) or (is_added_on and not rival):
             return None
     mention = next(iter(text.naming(active, [*text.summary, *text.methods])), None)
     mention = mention or (text.matching(_CONTROL, text.methods) if None in wanted else None)
-    rival = text.matching(_HEAD_TO_HEAD, text.title)
     lacking = f"No group is said to have had {_either(protocol.comparator)}."
     lacking += f" Its groups are: {_arm_names(arms)}." if arms else ""
-    is_sure = len(arms) > 1 and (not text.naming(active, text.summary) if None not in wanted else bool(rival))
+    if None in wanted:
+        is_sure = len(arms) > 1 and not is_added_on and bool(rival or not mention)
+    else:
+        is_sure = len(arms) > 1 and not text.naming(active, text.summary)
     return text.said(lacking, rival or mention, "comparator" if is_sure else None)
 
 

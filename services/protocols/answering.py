@@ -105,7 +105,7 @@ def _confirming(
         return [_added(paper, asked, outcome, {n: v for n, v in (kept | values).items() if v is not None}, span, who)]
     cited, action = Cited(asked, candidate.attestations), "edit" if values else "confirm"
     asked_for = (
-        models.Correction(document=request.document, action=action, result=one.result, values=values)  # type: ignore[arg-type]
+        models.Correction(document=request.document, action=action, result=one.result, values=values)
         for one in candidate.attestations
     )
     return [requests.checked(one, paper, who, cited) for one in asked_for]
@@ -140,7 +140,7 @@ def _from_cells(
     ]
     if result := _as_read(paper, given):
         return _confirming(paper, asked, outcome, candidate_of(document, outcome, [Found(result)]), request, who)
-    typed, numbers = requests.parsed_values("add", request.values), {}
+    typed, numbers = requests.parsed_values("add", request.values), dict[str, Any]()
     for side, own in zip(SIDES, given, strict=True):
         read = places.arm_numbers(document, own, typed.get(f"{side}_total"), places.size_read(sheet, own[0]))
         numbers |= {f"{side}_{name}": fact.value for name, fact in read.items()}

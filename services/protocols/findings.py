@@ -34,6 +34,9 @@ def _notes(review: Review, outcome: Outcome, synthesis: Synthesis) -> Iterator[s
     for note, own in unpooled.items():
         more = f" and {len(own) - NAMES_TOLD} more" * (len(own) > NAMES_TOLD)
         yield f"Not pooled, as {note}: {', '.join(own[:NAMES_TOLD])}{more}."
+    flagged = {study.id for study in review.studies if study.cell(outcome)[0].is_flagged}
+    if unsure := sum(one.attestation.study in flagged for one in synthesis.counted):
+        yield f"The screening was unsure of {unsure} of the {len(synthesis.counted)} studies that count."
     if outcome.important and (scale := synthesis.scale):
         doubled = tuple((name, 2 * band) for name, band in bands_of(outcome.important).items())
         question = replace(synthesis.question, trivial=(*synthesis.question.trivial[len(doubled) :], *doubled))

@@ -37,7 +37,7 @@ def about(outcome: Outcome) -> str:
 
 def ruling_in(decided: Decided) -> Ruling | None:
     one = decided.get(SCREENING)
-    return one and Ruling(**one.value, who=one.who, version=one.id)
+    return Ruling(**one.value, who=one.who, version=one.id) if one else None
 
 
 def cell_decision(record: DecisionRecord) -> CellDecision:

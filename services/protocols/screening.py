@@ -19,10 +19,6 @@ def _criterion(report: Report) -> str | None:
     return None if report.included else report.screening.criterion or "other"
 
 
-def _is_flagged(report: Report) -> bool:
-    return report.screening.flagged and not report.ruling
-
-
 def _shown(report: Report, review: Review) -> models.Screened:
     own, ruling, study = report.screening, report.ruling, review.study_of.get(report.key)
     reason = (ruling or own).reason
@@ -33,7 +29,7 @@ def _shown(report: Report, review: Review) -> models.Screened:
         included=report.included,
         reason=reason,
         criterion=_criterion(report),
-        flagged=_is_flagged(report),
+        flagged=report.is_flagged,
         study=study.id if study else report.document,
         study_name=study.name if study else report.name,
         title=report.title,
@@ -50,7 +46,7 @@ def _shown(report: Report, review: Review) -> models.Screened:
 def listed(project: Project, name: str) -> list[models.Screened]:
     """Return every screened document: the flagged ones, the other included ones, then the excluded."""
     review = protocols.review(project.graph, name)
-    ordered = sorted(review.reports, key=lambda one: (not _is_flagged(one), _criterion(one) or "", one.document))
+    ordered = sorted(review.reports, key=lambda one: (not one.is_flagged, _criterion(one) or "", one.document))
     return [_shown(one, review) for one in ordered]
 
 
@@ -64,7 +60,7 @@ def flow(project: Project, name: str) -> models.Flow:
         excluded=dict(Counter(filter(None, map(_criterion, screened))).most_common()),
         reports=len(review.study_of),
         studies=len(review.studies),
-        flagged=sum(map(_is_flagged, screened)),
+        flagged=sum(one.is_flagged for one in screened),
         decided_by_people=sum(bool(one.ruling) for one in screened),
         with_results={
             protocol.label(outcome): sum(study.cell(outcome)[1].counts for study in review.studies)

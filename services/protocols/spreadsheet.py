@@ -72,7 +72,7 @@ def _saved(name: str, cell: models.GridCell) -> _Saved:
 def _rows(name: str, cells: list[models.GridCell]) -> Iterator[list[Any]]:
     yield list(COLUMNS)
     for cell in cells:
-        offered = [f"{one.measured}{f', {one.time_point}' if one.time_point else ''}: {one}" for one in cell.candidates]
+        offered = [one.offered for one in cell.candidates]
         row = (
             vars(cell) | dict(zip(_CANDIDATES, offered, strict=False)) | {"saved": _saved(name, cell).model_dump_json()}
         )
@@ -84,7 +84,7 @@ def write(project: Project, name: str, file: IO[bytes]) -> None:
     """Write the grid, with the cells that could most change a conclusion first."""
     name = protocols.get(project.graph, name).protocol.name
     sheets = {"grid": _rows(name, grid.cells(project, name, "impact")), "how to": [["To do this", "Do this"], *_GUIDE]}
-    save_xlsx(sheets, file)  # type: ignore[arg-type]
+    save_xlsx(sheets, file)
 
 
 def _is_same(first: Any, second: Any) -> bool:

@@ -128,14 +128,10 @@ def exclude(name: Name, document: Document, reason: Reason) -> None:
     _screen(name, document=document, included=False, reason=reason)
 
 
-def _offered(one: models.Candidate) -> str:
-    return f"{one.measured}{f', {one.time_point}' if one.time_point else ''}: {one}"
-
-
 def _show_cells(cells: Sequence[models.GridCell], how: Format) -> None:
     rows = [
         vars(cell)
-        | {"numbers": str(cell), "candidates": [f"{at}) {_offered(one)}" for at, one in enumerate(cell.candidates, 1)]}
+        | {"numbers": str(cell), "candidates": [f"{at}) {one.offered}" for at, one in enumerate(cell.candidates, 1)]}
         for cell in cells
     ]
     show(rows if how is Format.table else cells, how, ("document", "outcome", "state", "numbers", "candidates", "note"))
@@ -180,7 +176,7 @@ def apply(
 def _draw(opened: models.OpenCell, every_table: bool) -> None:
     print(printable(f"{opened.cell.document}: {opened.title or ''}\n"))
     for at, (one, results) in enumerate(zip(opened.cell.candidates, opened.results, strict=True), 1):
-        print(printable(f"{at}) {_offered(one)}. {one.intervention} against {one.comparator}. {one.doubt or ''}"))
+        print(printable(f"{at}) {one.offered}. {one.intervention} against {one.comparator}. {one.doubt or ''}"))
         print(
             *(f"   {printable(line)}" for line in ((results and results[0].quote) or one.quote).splitlines()), sep="\n"
         )
@@ -313,7 +309,8 @@ def grade(
     reason: Reason = "",
 ) -> None:
     """Overrule one of GRADE's domains for an outcome. `automatic` takes that back."""
-    client, own = connect(), None if rating == "automatic" else rating.replace("-", " ")
+    client = connect()
+    own: Any = None if rating == "automatic" else rating.replace("-", " ")
     judgement = models.DomainJudgement.model_construct(outcome=outcome, domain=domain, rating=own, reason=reason)
     clean = _done(client, client.judge_domain(name, judgement))
     findings(name, outcome)

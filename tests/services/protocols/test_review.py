@@ -78,7 +78,8 @@ def test_screening_gives_each_document_a_reason_and_a_real_quote(stack, review):
     ]
     for name in PAPERS:
         row = rows[name]
-        assert row["quote"] and stack.client.document(row["document"]).text[row["start"] : row["end"]] == row["quote"]
+        assert row["quote"]
+        assert stack.client.document(row["document"]).text[row["start"] : row["end"]] == row["quote"]
     assert stack.client.reading("sorghum-fonio").reader is None
     flow = stack.client.flow(NAME)
     assert (flow.studies, flow.waiting, flow.screened - sum(flow.excluded.values())) == (4, 0, 4)
