@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from edgeproof.client.models.base import Label, Method, Model
+from edgeproof.client.models.base import EffectConclusion, Label, Method, Model
 from edgeproof.client.models.watches import Watch
 
 
@@ -88,7 +88,7 @@ class Calibration(Model):
 
 
 class Event(Model):
-    """A claim's verdict changed."""
+    """A claim's verdict changed, or a protocol's conclusion on an outcome."""
 
     event: int
     at: datetime
@@ -102,6 +102,9 @@ class Event(Model):
     verdict_reason: str
     evidence_score: float
     cause: str | None = Field(None, description="What made the verdict change.")
+    protocol: str | None = Field(None, description="The protocol whose finding the claim is. `object` is the outcome.")
+    effect_conclusion: EffectConclusion | None = None
+    previous_conclusion: EffectConclusion | None = None
 
 
 class Doing(Model):

@@ -22,6 +22,8 @@ from edgeproof.core.formats.papers.sections import section_kind
 from edgeproof.core.formats.xml import Element, parse_xml
 
 RESULTS = 8
+MOST_HITS = 5000
+"""A review's search that finds more than this is refused. PubMed itself lists no more than 9,999."""
 _NO_SUCH_ID = re.compile(r"ID list is empty|The following \w+ is not available")
 """EFetch's errors for an identifier that names nothing. Its other errors are faults of the service."""
 Hits = list[tuple[Document, str | None]]
@@ -91,12 +93,15 @@ def _pubmed_records(service: _Service, ids: Sequence[str]) -> list[Element]:
     return list(found[1]) if found else []
 
 
-def _pubmed(service: _Service, query: str) -> list[Document]:
-    asked = {"db": "pubmed", "term": query, "retmode": "json", "retmax": RESULTS, "sort": "relevance"}
-    result = service.eutility("/esearch.fcgi", **asked).json()["esearchresult"]
+def _esearch(service: _Service, query: str, **more: object) -> dict[str, Any]:
+    result = service.eutility("/esearch.fcgi", db="pubmed", term=query, retmode="json", **more).json()["esearchresult"]
     if "ERROR" in result:
         raise _FailedError(result["ERROR"])
-    records = _pubmed_records(service, ids := result["idlist"])
+    return dict(result)
+
+
+def _pubmed(service: _Service, query: str) -> list[Document]:
+    records = _pubmed_records(service, ids := _esearch(service, query, retmax=RESULTS, sort="relevance")["idlist"])
     if ids and not records:
         raise _FailedError("EFetch returned none of the papers that ESearch found")
 
@@ -193,3 +198,23 @@ def fetch_paper(
         if found := _efetch(service, "pmc" if name.startswith("PMC") else "pubmed", [name.removeprefix("PMC")]):
             return [replace(document, file=None) for document in read_xml(found[0], name)]
     raise InputError(f"{identifier}: PubMed has no such paper.")
+
+
+def search_pubmed(address: str, query: str, before_request: Callable[[], None], ncbi: Ncbi) -> list[str]:
+    """Return the PMIDs of all that a query finds. It is sent as written, with PubMed's fields and operators."""
+    with _failing_as("PubMed gave no usable answer", ncbi):
+        result = _esearch(_Service(address, before_request, ncbi), query, retmax=MOST_HITS)
+        count, ids = int(result.get("count", 0)), [str(int(id_)) for id_ in result["idlist"]]
+    if count > MOST_HITS:
+        raise InputError(f"The search finds {count:,} papers in PubMed, and the limit is {MOST_HITS:,}. Narrow it.")
+    return ids
+
+
+def fetch_records(
+    address: str, pmids: Sequence[str], before_request: Callable[[], None], ncbi: Ncbi
+) -> tuple[bytes, list[Document]]:
+    """Return PubMed's XML for some PMIDs, and the papers in it. PubMed takes up to 200 in one request."""
+    with _failing_as("PubMed gave no usable answer", ncbi):
+        if not (found := _efetch(_Service(address, before_request, ncbi), "pubmed", pmids)):
+            raise _FailedError("EFetch returned none of the papers that ESearch found")
+        return found[0], list(read_pubmed(found[1], None))

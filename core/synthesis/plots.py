@@ -4,7 +4,7 @@ import io
 import math
 import textwrap
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,13 +40,21 @@ def _short(name: str, width: int) -> str:
     return textwrap.shorten("".join(c if c.isprintable() else " " for c in name[:200]), width, placeholder="…")
 
 
-def _draw(title: str, labels: Sequence[str], format_: str, paint: Any, beside: bool = False) -> bytes:
-    """Call `paint` with axes that have a row for each label, and with `beside`, a second pair on their right."""
+def image_of(inches: tuple[float, float], format_: str, compose: Callable[[Any], None]) -> bytes:
+    """Return the image that `compose` makes of an empty figure. No text in it is read as mathematics."""
     import matplotlib
     from matplotlib.figure import Figure
 
     with _drawing, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure((12 if beside else 8, max(1.5 + 0.28 * len(labels), 3 * beside)), layout="constrained")
+        compose(figure := Figure(inches, layout="constrained"))
+        figure.savefig(image := io.BytesIO(), format=format_, dpi=150)
+    return image.getvalue()
+
+
+def _draw(title: str, labels: Sequence[str], format_: str, paint: Any, beside: bool = False) -> bytes:
+    """Call `paint` with axes that have a row for each label, and with `beside`, a second pair on their right."""
+
+    def compose(figure: Any) -> None:
         axes, *others = figure.subplots(1, 2, width_ratios=(3, 2)) if beside else [figure.subplots()]
         axes.set_yticks(range(len(labels)), [_short(label, 50) for label in labels])
         axes.set_ylim(len(labels) - 0.4, -0.6)
@@ -55,8 +63,8 @@ def _draw(title: str, labels: Sequence[str], format_: str, paint: Any, beside: b
         paint(axes, *others)
         figure.suptitle(_short(title, 90), fontweight="bold")
         figure.supxlabel(NOTE, fontsize=7, color="#666")
-        figure.savefig(image := io.BytesIO(), format=format_, dpi=150)
-    return image.getvalue()
+
+    return image_of((12 if beside else 8, max(1.5 + 0.28 * len(labels), 3 * beside)), format_, compose)
 
 
 def _effect_axis(axes: Any, scale: Scale) -> None:
@@ -82,7 +90,22 @@ def _funnel(axes: Any, estimates: Sequence[EffectEstimate], scale: Scale, pool: 
     _effect_axis(axes, scale)
 
 
-def forest(title: str, synthesis: Synthesis, format_: str) -> bytes:
+def funnel(title: str, synthesis: Synthesis, format_: str) -> bytes:
+    """Draw the pooled studies' effects against their standard errors."""
+    scale, pool = synthesis.scale, synthesis.pool
+    if not scale or not pool:
+        raise ValueError("No study is pooled.")
+
+    def paint(axes: Any) -> None:
+        axes.figure.set_size_inches(6, 4)
+        axes.clear()
+        _funnel(axes, [estimate for _, estimate in synthesis.entries], scale, pool)
+        axes.set_title("")
+
+    return _draw(title, [], format_, paint)
+
+
+def forest(title: str, synthesis: Synthesis, format_: str, with_funnel: bool = True) -> bytes:
     """Draw each pooled study with its size and weight, the pooled diamond, and beside them a funnel plot."""
     scale, pool, weights = synthesis.scale, synthesis.pool, sensitivity.weights(synthesis)
     if not scale or not pool:
@@ -114,6 +137,7 @@ def forest(title: str, synthesis: Synthesis, format_: str) -> bytes:
                 axes.plot(pool.prediction, [at, at], ":", color=COLOURS["supported"], linewidth=1)
             axes.fill([low, mean, high, mean], [at, at - 0.35, at, at + 0.35], color=COLOURS["supported"])
             columns.append(column(sum(one.facts.size or 0 for one in synthesis.behind_effect), 100, whole))
+        if beside:
             _funnel(beside[0], [estimate for _, estimate in pooled], scale, pool)
         right = axes.secondary_yaxis("right")
         right.set_yticks(range(len(columns)), columns, family="monospace", fontsize=8)
@@ -131,7 +155,7 @@ def forest(title: str, synthesis: Synthesis, format_: str) -> bytes:
         left = f". {unpooled} more could not be pooled" * bool(unpooled)
         axes.set_xlabel(f"{axes.get_xlabel()}\nConclusion: {synthesis.conclusion.replace('_', ' ')}{left}")
 
-    return _draw(title, labels + [f"Pooled ({whole.method})"] * several, format_, paint, several)
+    return _draw(title, labels + [f"Pooled ({whole.method})"] * several, format_, paint, several and with_funnel)
 
 
 def ranking(title: str, rows: Sequence[tuple[str, str, float, float]], format_: str) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from edgeproof.core.domain.verdict import Label, Verdict
+from edgeproof.core.domain.verdict import EffectConclusion, Label, Verdict
 from edgeproof.graph import provenance, values
 from edgeproof.graph._rows import Row, from_row
 from edgeproof.graph.claims import writes
@@ -56,7 +56,7 @@ class PastVerdict:
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictChange:
-    """A change of a claim's label. Changes are numbered from 1, without gaps."""
+    """A change of a claim's label, or of a protocol's conclusion. Changes are numbered from 1, without gaps."""
 
     event: int
     at: datetime
@@ -67,6 +67,8 @@ class VerdictChange:
     previous: Label | None = None
     assessment: Assessment
     cause: str | None = None
+    protocol: str | None = None
+    previous_conclusion: EffectConclusion | None = None
 
 
 def dump(verdict: Verdict) -> str:
@@ -102,7 +104,7 @@ def save(transaction: Transaction, publications: Sequence[Publication]) -> None:
     if history:
         judged_before = [one.claim.id for one in publications if one.new and one.claim.assessment]
         transaction.write("claims/verdicts/replace_found", claims=judged_before, found=found)
-        _number_changes(transaction, [entry for entry in history if entry["previous"] != entry["verdict"]])
+        _number_changes(transaction, list(filter(_is_event, history)))
         transaction.write("claims/verdicts/append", verdicts=history, now=now)
     # A new edge is copied from its claim, which has its `verdict_at` only now.
     writes.open_gate(transaction, [one.claim for one in publications if one.claim.gate and not one.gate])
@@ -120,8 +122,16 @@ def _entry(verdict_id: str, record: ClaimRecord, new: NewVerdict) -> Row:
         "job": record.job,
         "cause": new.cause,
         "previous": record.label,
+        "previous_conclusion": record.assessment and record.assessment.effect_conclusion,
+        "protocol": None if record.watched else dict(record.claim.qualifiers).get("protocol"),
         "record": dump(new.verdict),
     }
+
+
+def _is_event(entry: Row) -> bool:
+    """Return whether a new verdict is news. A protocol's claim has one label for an increase and for a decrease."""
+    is_new_conclusion = entry["protocol"] and entry["previous_conclusion"] != entry["effect_conclusion"]
+    return bool(is_new_conclusion or entry["previous"] != entry["verdict"])
 
 
 def _number_changes(transaction: Transaction, changes: Sequence[Row]) -> None:

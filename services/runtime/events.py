@@ -28,6 +28,9 @@ def since(project: Project, after: int) -> list[models.Event]:
             verdict_reason=change.assessment.verdict_reason,
             evidence_score=change.assessment.evidence_score,
             cause=change.cause,
+            protocol=change.protocol,
+            effect_conclusion=change.assessment.effect_conclusion,
+            previous_conclusion=change.previous_conclusion,
         )
         for change in verdicts.events(project.graph, after, PAGE)
     ]
