@@ -61,10 +61,11 @@ class ProtocolCalls(Transport):
         outcome: str | None = None,
         candidates: bool = True,
         limit: int | None = None,
+        unread: bool = False,
     ) -> list[models.GridCell]:
         """Return a cell for each included study and outcome. By `impact`, the most telling open cells come first."""
         asked = {"order": order, "open": only_open, "outcome": outcome, "candidates": candidates, "limit": limit}
-        return [models.GridCell(**row) for row in self._get(_path(name, "/grid"), **asked)]
+        return [models.GridCell(**row) for row in self._get(_path(name, "/grid"), unread=unread, **asked)]
 
     def cell(self, name: str, document: str, outcome: str) -> models.OpenCell:
         """Return one cell, with the place of each candidate's figures and all the paper's tables."""
@@ -101,3 +102,27 @@ class ProtocolCalls(Transport):
     def judge_domain(self, name: str, judgement: models.DomainJudgement) -> models.Job:
         """Overrule one of GRADE's domains for an outcome. The job moves its certainty."""
         return models.Job(**self._post(_path(name, "/judgements"), judgement.model_dump()))
+
+    def second_reading(self, name: str, reading: models.SecondReading) -> models.Answered:
+        """Record an agent's answer to an open cell. Agreement with our reader makes it accepted."""
+        return models.Answered(**self._post(_path(name, "/cell/second-reading"), reading.model_dump()))
+
+    def save_protocol_report(self, name: str, file: File) -> None:
+        """Save the written review, as .docx or .html."""
+        self._download(_path(name, "/report"), file, format=_format(file))
+
+    def save_flow_diagram(self, name: str, file: File) -> None:
+        """Save the PRISMA flow diagram, as .svg or .png."""
+        self._download(_path(name, "/flow/diagram"), file, format=_format(file))
+
+    def search_for_protocol(self, name: str) -> models.Job:
+        """Send the protocol's search to PubMed now. The job adds, screens and reads the new papers."""
+        return models.Job(**self._post(_path(name, "/searches")))
+
+    def protocol_searches(self, name: str) -> list[models.Search]:
+        """Return the runs of the protocol's search, the newest first."""
+        return [models.Search(**row) for row in self._get(_path(name, "/searches"))]
+
+    def protocol_changes(self, name: str) -> list[models.ConclusionChange]:
+        """Return each time that an outcome's conclusion changed, with what changed it, the newest first."""
+        return [models.ConclusionChange(**row) for row in self._get(_path(name, "/changes"))]

@@ -75,6 +75,7 @@ from edgeproof.client.models.listings import (
     ListedDocument,
     Source,
 )
+from edgeproof.client.models.living import ConclusionChange, Search, SecondReading
 from edgeproof.client.models.names import Merge, NameCard, Proposal
 from edgeproof.client.models.protocols import (
     Analysis,
@@ -95,6 +96,7 @@ from edgeproof.client.models.protocols import (
     SavedProtocol,
     Screened,
     ScreeningDecision,
+    SecondReader,
     Sensitivity,
     Subgrouped,
 )
@@ -156,6 +158,7 @@ __all__ = [
     "Claim",
     "ClaimListing",
     "Conclusion",
+    "ConclusionChange",
     "Corrected",
     "Correction",
     "Decision",
@@ -244,6 +247,9 @@ __all__ = [
     "Scoring",
     "Screened",
     "ScreeningDecision",
+    "Search",
+    "SecondReader",
+    "SecondReading",
     "Section",
     "Sensitivity",
     "Share",

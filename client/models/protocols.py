@@ -122,6 +122,11 @@ class Candidate(ArmNumbers):
         return f"{self.measured}{f', {self.time_point}' if self.time_point else ''}: {self}"
 
 
+class SecondReader(Model):
+    agent: str
+    agrees: bool | None = Field(None, description="With our reader. Null if the two may be one result in two forms.")
+
+
 class GridCell(ArmNumbers):
     """One study and one outcome. The numbers are those that count, or of a proposed cell, the likeliest."""
 
@@ -137,6 +142,7 @@ class GridCell(ArmNumbers):
         0.0, description="In the order of impact, how far it could change the conclusion. From 1, alone."
     )
     version: str = Field("none", description="Send it as `replaces` with an answer.")
+    second_reader: SecondReader | None = None
     candidates: list[Candidate] = Field([], description="Up to three. The first is the one whose numbers are shown.")
 
 

@@ -42,6 +42,10 @@ def _design(value: Any) -> Any:
     return re.sub("[ -]", "_", _DESIGNS.get(word, word).lower()) if isinstance(word, str) else word
 
 
+def _period(value: Any) -> Any:
+    return {"daily": "day"}.get(word := value.lower(), word.removesuffix("ly")) if isinstance(value, str) else value
+
+
 Words = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_words)]
 Names = Annotated[list[Words], Field(max_length=MOST_NAMES), BeforeValidator(_listed)]
 
@@ -180,6 +184,18 @@ class Method(Part):
         return {} if given is None else given
 
 
+class Search(Part):
+    """A PubMed search for new papers. A plain query will do for one that runs only when it is asked for."""
+
+    query: Annotated[str, StringConstraints(min_length=1, max_length=2000), BeforeValidator(_words)]
+    every: Annotated[Literal["day", "week", "month"] | None, BeforeValidator(_period)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_query(cls, given: Any) -> Any:
+        return {"query": given} if isinstance(given, str) else given
+
+
 Things = Annotated[list[Named], Field(max_length=MOST_NAMES), BeforeValidator(_listed)]
 
 
@@ -197,6 +213,7 @@ class Protocol(Part):
     outcomes: Annotated[list[Outcome], BeforeValidator(_listed)] = Field(min_length=1, max_length=MOST_OUTCOMES)
     subgroups: Annotated[list[Subgrouping], BeforeValidator(_listed)] = Field([], max_length=MOST_NAMES)
     method: Method = Method()
+    search: Search | None = None
 
     @field_validator("name")
     @classmethod

@@ -66,10 +66,19 @@ class Candidate:
     direction: Direction | None = None
     confidence: float = 1.0
     doubt: str | None = None
+    answer: str | None = None
+    """For what an agent read, its answer as JSON. A person who chooses the candidate gives that answer."""
 
     @property
     def id(self) -> str:
         return "+".join(one.result or "" for one in self.attestations)
+
+
+@dataclass(frozen=True)
+class SecondReader:
+    agent: str
+    agrees: bool | None
+    """With our reader. None if the two may be one result, given in two ways."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,7 @@ class Cell:
     note: str | None = None
     decided_by: str | None = None
     version: str = NO_VERSION
+    second_reader: SecondReader | None = None
 
     @property
     def counts(self) -> bool:

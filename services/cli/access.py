@@ -42,8 +42,11 @@ def open_pages() -> None:
 @commands.command()
 def mcp(
     write: Annotated[bool, typer.Option("--write", help="Also offer tools that store claims and documents.")] = False,
+    second_reader: Annotated[
+        bool, typer.Option("--second-reader", help="Also offer tools that read a protocol's open cells.")
+    ] = False,
 ) -> None:
     """Serve agents over MCP, on standard input and output."""
     from edgeproof.services.mcp.server import create_server
 
-    create_server(connect, write).run("stdio")
+    create_server(connect, write, second_reader).run("stdio")

@@ -10,12 +10,13 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from edgeproof.client import ApiError, Client, models
 from edgeproof.core.domain.errors import EdgeproofError
 from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.sentence import predicate_words
+from edgeproof.services.mcp import cells
 from edgeproof.services.mcp.results import as_json, listing, of_type, summary
 
 WAIT_SECONDS = 120
@@ -53,6 +54,20 @@ class ClaimToCheck(BaseModel):
 Claims = Annotated[list[ClaimToCheck], Field(min_length=1, max_length=20)]
 
 
+Places = Annotated[
+    list[models.Place] | None,
+    Field(description="The cell with the arm's figure. Then, only if they stand apart, those of its SD and its size."),
+]
+Values = Annotated[
+    dict[str, bool | int | float | str] | None,
+    Field(
+        description="With a quote, numbers as printed: intervention_ and comparator_ events and total, or mean, sd and "
+        "total, with unit; or measure, estimate, ci_low and ci_high; or else direction (increases, decreases or "
+        "has_no_effect_on). With cells, only the totals, if the table lacks them."
+    ),
+]
+
+
 def _waited_for(client: Client, job: models.Job) -> models.Job:
     """Return a job once it ends, or as it stands when the time is up."""
     try:
@@ -86,8 +101,8 @@ def _stored_verdict(client: Client, checked: models.Result) -> dict[str, Any] | 
     return {"edges": found[:EDGES_SHOWN], "count": len(found)} if len(found) > 1 else next(iter(found), None)
 
 
-class Tools:
-    """The tools, as methods. Each call connects anew, so it survives a restart of the project's servers."""
+class _Connected:
+    """Tools, as methods. Each call connects anew, so it survives a restart of the project's servers."""
 
     def __init__(self, connect: Callable[[], Client]) -> None:
         self._connect = connect
@@ -100,6 +115,10 @@ class Tools:
                 yield client
         except (ApiError, EdgeproofError) as error:
             raise ToolError(str(error)) from error
+
+
+class Tools(_Connected):
+    """The tools for claims."""
 
     def _judge(self, claims: list[ClaimToCheck], store: bool) -> str:
         with self._client() as client, tempfile.TemporaryDirectory() as folder:
@@ -195,16 +214,91 @@ class Tools:
         return as_json({"job": job.id, "state": job.state, "claims_judged_again": job.total})
 
 
-def create_server(connect: Callable[[], Client], write: bool = False) -> MCPServer:
-    """Return a server whose tools reach the project through `connect`. Only with `write` can any change it."""
+class Reviewing(_Connected):
+    """The tools of a review's second reader."""
+
+    def next_cell(
+        self,
+        protocol: Annotated[str | None, Field(description="Its name. Not needed if the project has only one.")] = None,
+        outcome: Annotated[str | None, Field(description="Only this outcome's cells.")] = None,
+    ) -> str:
+        """Get the next result of a review to read: one paper, one outcome, and the table that most likely has it.
+
+        Read it for yourself, since that table may be the wrong one: `read_paper` gives the others, and the text. Then
+        call `answer_cell`. Results that could most change a conclusion come first. `done` means that none is left.
+        """
+        with self._client() as client:
+            known = [one.name for one in client.protocols()]
+            if not protocol and len(known) != 1:
+                raise ToolError(f"Name the protocol: {', '.join(known)}." if known else "There is no protocol.")
+            saved = client.protocol(protocol or known[0])
+            waiting = client.grid(saved.name, order="impact", unread=True, outcome=outcome, candidates=False, limit=1)
+            if not waiting:
+                return as_json({"done": True})
+            opened = client.cell(saved.name, waiting[0].document, waiting[0].outcome)
+        return as_json({"protocol": saved.name} | cells.question(saved.protocol, opened))
+
+    def read_paper(
+        self,
+        protocol: str,
+        document: str,
+        table: Annotated[int | None, Field(ge=0, description="A table's number. Without it, the text.")] = None,
+        start: Annotated[int, Field(ge=0, description="To read on: the last result's `next_row` or `next`.")] = 0,
+    ) -> str:
+        """Read one table of a paper that a review includes, or its text."""
+        with self._client() as client:
+            if table is None:
+                text, end = client.document(document).text, start + cells.TEXT_AT_ONCE
+                return as_json({"text": text[start:end]} | ({"next": end} if end < len(text) else {}))
+            asked = client.protocol(protocol).protocol
+            tables = client.cell(protocol, document, asked.label(asked.outcomes[0])).tables
+        if not (found := [one for one in tables if one.table == table]):
+            raise ToolError(f"{document} has {len(tables)} tables, numbered from 0.")
+        return as_json(cells.table(found[0], start))
+
+    def answer_cell(
+        self,
+        protocol: str,
+        document: str,
+        outcome: str,
+        agent: Annotated[str, Field(description="Your model's name, which the review's methods will give.")],
+        intervention_cells: Places = None,
+        comparator_cells: Places = None,
+        quote: Annotated[str | None, Field(description="The paper's exact words.")] = None,
+        values: Values = None,
+        not_reported: bool = False,
+    ) -> str:
+        """Answer a cell, once, in one of three ways: both arms' cells, a quote with its values, or `not_reported`.
+
+        It is recorded as yours. If our reader agrees, the result is accepted. If not, a person is shown both.
+        """
+        given = {"intervention_cells": intervention_cells, "comparator_cells": comparator_cells, "values": values}
+        named = {"document": document, "outcome": outcome, "agent": agent, "quote": quote, "not_reported": not_reported}
+        try:
+            reading = models.SecondReading.model_validate(named | {name: one for name, one in given.items() if one})
+        except ValidationError as error:
+            raise ToolError(str(error)) from error
+        with self._client() as client:
+            cell = client.second_reading(protocol, reading).cell
+        return as_json({"state": cell.state, "agrees": cell.second_reader and cell.second_reader.agrees})
+
+
+def create_server(connect: Callable[[], Client], write: bool = False, second_reader: bool = False) -> MCPServer:
+    """Return a server whose tools reach the project through `connect`. Without a flag, none changes a claim."""
     server: MCPServer = MCPServer("edgeproof", instructions=INSTRUCTIONS, log_level="WARNING")
-    tools = Tools(connect)
+    tools, reviewing = Tools(connect), Reviewing(connect)
 
     def offer(tool: Callable[..., str], **hints: Any) -> None:
         server.tool(annotations=ToolAnnotations(**hints), structured_output=False)(tool)
 
-    for tool in (tools.check_claims, tools.rank, tools.explain, tools.search, tools.report, tools.cypher):
+    # It records a job, may pay for chat models, and stores the papers that an outside search finds.
+    offer(tools.check_claims, read_only_hint=False, destructive_hint=False, open_world_hint=True)
+    for tool in (tools.rank, tools.explain, tools.search, tools.report, tools.cypher):
         offer(tool, read_only_hint=True)
+    if second_reader:
+        offer(reviewing.next_cell, read_only_hint=True)
+        offer(reviewing.read_paper, read_only_hint=True)
+        offer(reviewing.answer_cell, read_only_hint=False, destructive_hint=False)
     if write:
         offer(tools.store_claims, read_only_hint=False, destructive_hint=False, idempotent_hint=True)
         offer(tools.add_document, read_only_hint=False, destructive_hint=True, idempotent_hint=True)

@@ -37,7 +37,8 @@ NO_RESULT = "Those figures give no result."
 _FIGURES = ("events", "mean")
 
 
-def _check(request: models.CellAnswer) -> None:
+def check(request: models.CellAnswer) -> None:
+    """Raise InputError unless a request is one answer, with values that a cell can have."""
     has_cells = bool(request.intervention_cells or request.comparator_cells)
     ways = bool(request.candidate) + has_cells + request.not_reported + request.reopen
     if ways > 1 or not (ways or request.values) or (request.values and (request.not_reported or request.reopen)):
@@ -155,6 +156,10 @@ def resolve(
 ) -> list[Correction]:
     """Return the corrections that an answer makes. Raises InputError, naming the cause, if it cannot be right."""
     asked = protocol.question(outcome)
+    if request.candidate and (given := _chosen(cell, request.candidate).answer):
+        theirs = models.CellAnswer.model_validate_json(given)
+        mended = {"values": theirs.values | request.values, "quote": request.quote or theirs.quote}
+        request = theirs.model_copy(update=mended)
     if request.candidate:
         return _confirming(paper, asked, outcome, _chosen(cell, request.candidate), request, who)
     if request.intervention_cells:
@@ -198,7 +203,12 @@ def plan(
 
 def preview(project: Project, name: str, request: models.CellAnswer) -> models.Candidate:
     """Return the numbers that an answer would give a cell, after the same checks. Nothing is stored."""
-    _check(request)
+    return grid.shown_candidate(candidate_for(project, name, request))
+
+
+def candidate_for(project: Project, name: str, request: models.CellAnswer) -> Candidate:
+    """Return the candidate that an answer would confirm."""
+    check(request)
     if request.not_reported or request.reopen:
         raise InputError("That answer has no numbers to show.")
     graph, stored = project.graph, library.named(project, request.document)
@@ -210,7 +220,7 @@ def preview(project: Project, name: str, request: models.CellAnswer) -> models.C
     corrections.refuse_impossible(paper, after)
     if not (candidate := answered(outcome, after.document(), _result_ids(made), protocol.question(outcome))):
         raise InputError(NO_RESULT)
-    return grid.shown_candidate(candidate)
+    return candidate
 
 
 def _refuse_conflict(cell: Cell, request: models.CellAnswer, who: str, new: Candidate | None) -> None:
@@ -243,7 +253,7 @@ def _carried_out(
 
 def answer(project: Project, name: str, request: models.CellAnswer, who: str) -> models.Answered:
     """Store a person's answer to a cell. The grid and the findings show it at once, and the job judges the claims."""
-    _check(request)
+    check(request)
     stored, job_id = library.named(project, request.document), new_id()
 
     def commit(transaction: Transaction) -> tuple[Report, Outcome]:

@@ -62,6 +62,7 @@ def shown_cell(
         open=is_open(cell),
         impact=round(moves, 4),
         version=cell.version,
+        second_reader=cell.second_reader and models.SecondReader(**vars(cell.second_reader)),
         candidates=list(map(shown_candidate, cell.candidates)) if candidates else [],
         **(_numbers(cell.shown) if cell.shown else {}),
     )
@@ -75,6 +76,7 @@ def cells(
     outcome: str | None = None,
     candidates: bool = True,
     limit: int | None = None,
+    unread: bool = False,
 ) -> list[models.GridCell]:
     """Return a cell for each included study and outcome. `impact` is worked out only when it gives the order."""
     review = protocols.review(project.graph, name)
@@ -88,7 +90,7 @@ def cells(
             for one in outcomes:
                 report, cell = study.cell(one)
                 moves = impact(cell, report.facts, rooms[one.key]) if rooms and is_open(cell) else 0.0
-                if is_open(cell) or not only_open:
+                if (is_open(cell) or not (only_open or unread)) and not (unread and cell.second_reader):
                     yield moves, study, report, labels[one.key], cell
 
     rows = sorted(found(), key=lambda row: (not is_open(row[4]), -row[0])) if rooms else list(found())

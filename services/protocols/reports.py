@@ -10,8 +10,9 @@ from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.protocols.cells import cell_of, with_decision
 from edgeproof.core.protocols.protocol import Outcome, Protocol
-from edgeproof.core.protocols.records import CellDecision, Report, Ruling, Screening
+from edgeproof.core.protocols.records import Candidate, Cell, CellDecision, Report, Ruling, Screening
 from edgeproof.core.protocols.screening import comparisons, group_of, screen
+from edgeproof.core.protocols.second_reading import with_second_reading
 from edgeproof.core.synthesis.wording import study_name
 from edgeproof.graph.database import Runner
 from edgeproof.graph.decisions import DecisionRecord
@@ -21,6 +22,8 @@ RULES_VERSION = 1
 """Raise it when a change of code changes what `report_of` returns. Stored reports are then worked out again."""
 SCREENING = "screening"
 _CELL_DECISION = TypeAdapter(CellDecision)
+SECOND_READING = TypeAdapter(tuple[str, str, Candidate | None])
+"""The key of the version of the paper that an agent read, the agent, and what it found."""
 Decided = Mapping[str, DecisionRecord]
 
 
@@ -33,6 +36,18 @@ def stamp_of(protocol: Protocol) -> str:
 def about(outcome: Outcome) -> str:
     """Return what a decision on one of a document's cells is filed under."""
     return f"cell/{outcome.key}"
+
+
+def about_agent(outcome: Outcome) -> str:
+    return f"agent/{outcome.key}"
+
+
+def _as_read_twice(cell: Cell, document: Document, record: DecisionRecord | None) -> Cell:
+    """Return a cell after any second reading. One of another version of the paper counts for nothing."""
+    if not record:
+        return cell
+    key, agent, theirs = SECOND_READING.validate_python(record.value["reading"])
+    return with_second_reading(cell, agent, theirs) if key == document.key else cell
 
 
 def ruling_in(decided: Decided) -> Ruling | None:
@@ -73,6 +88,7 @@ def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided,
     cells = {}
     for outcome in protocol.outcomes:
         cell, answer = cell_of(outcome, document, made), answers.get(outcome.key)
+        cell = _as_read_twice(cell, document, decided.get(about_agent(outcome)))
         cells[outcome.key] = with_decision(cell, outcome, answered, answer) if answer else cell
     groups = {one.name: group_of(one, protocol, document, made[0][0]) for one in protocol.subgroups}
     return replace(report, cells=cells, groups={name: group for name, group in groups.items() if group})

@@ -11,7 +11,7 @@ from edgeproof.core.protocols.review import Review
 from edgeproof.graph import protocols
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.protocols import Version
-from edgeproof.services.protocols import running
+from edgeproof.services.protocols import running, searches
 from edgeproof.services.runtime.intake import Intake
 from edgeproof.services.runtime.jobs import report
 from edgeproof.services.runtime.project import Project
@@ -50,6 +50,7 @@ def save(project: Project, protocol: Protocol, who: str, replaces: int | None = 
     with Intake(project, running.RUN) as intake:
         intake.given([version.name])
         running.queue_stale(project, version.protocol, intake.id, counted=True)
+    searches.begin_due(project)
     return models.ProtocolRun(saved=version, job=report(project, intake.id))
 
 

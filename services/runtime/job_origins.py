@@ -21,6 +21,8 @@ _DEEDS = {
     "unprotocol": ("removed the protocol", ""),
     "screen": ("screened a document for", ""),
     "judge": ("rated a domain of", ""),
+    "second_reading": ("gave an agent's reading for", ""),
+    "search": ("searched PubMed for the protocol", ""),
     "retract": ("retracted", "sources"),
     "remove": ("removed", "a source"),
     "revalidate": ("revalidated", "every claim"),

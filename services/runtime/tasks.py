@@ -1,7 +1,7 @@
 """Long work that judges no claim: extracting, scoring a run, training, and analysing the graph."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from edgeproof.client import models
@@ -17,9 +17,11 @@ from edgeproof.services.runtime.project import Project
 Task = Callable[[Project, work.Lease], None]
 
 
-def begin(project: Project, kind: str, options: Mapping[str, object]) -> models.Job:
+def begin(project: Project, kind: str, options: Mapping[str, object], inputs: Sequence[str] = ()) -> models.Job:
     """Start a job that has one task, which will be given these options."""
     with Intake(project, kind) as intake:
+        if inputs:
+            intake.given(inputs)
         intake.batch({"kind": kind, "lane": "task", "rows": 1, "payload": json.dumps(options)})
     return report(project, intake.id)
 

@@ -13,7 +13,7 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.graph import values
 from edgeproof.graph.queue import activity, jobs
 from edgeproof.services import health
-from edgeproof.services.protocols import running
+from edgeproof.services.protocols import running, searches
 from edgeproof.services.runtime.jobs import advance
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.runtime.webhooks import Webhook
@@ -31,6 +31,8 @@ IDLE_SECONDS = 1.0
 """The longest pause otherwise. New work cuts it short, so only work whose message was lost waits this long."""
 TRIM_SECONDS = 600
 SETTLE_SECONDS = 10
+SEARCH_SECONDS = 60
+"""Between looks for a protocol's search that is due."""
 
 
 class _Pace:
@@ -97,5 +99,6 @@ def run_sweeper(project: Project) -> None:
     while_set(lookout.watching, 0.25, watcher.follow_chunks)
     while_set(lookout.watching, 0.5, watcher.sweep)
     while_set(lookout.watching, SETTLE_SECONDS, lookout.settle_base_rates)
+    every(SEARCH_SECONDS, partial(searches.begin_due, project))
     every(TRIM_SECONDS, lambda: values.trim(project.graph, "reply/", settings.llm_cached_replies))
     every(2, lambda: health.beat(project, "sweeper", watcher.look_age())).join()

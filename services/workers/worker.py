@@ -106,7 +106,7 @@ def run_io_worker(project: Project, app: Any) -> None:
     from edgeproof.services.extract import carrying, extraction
     from edgeproof.services.ingest import reloading
     from edgeproof.services.ingest.loading import load
-    from edgeproof.services.protocols import running
+    from edgeproof.services.protocols import running, searches
     from edgeproof.services.rank import graph_analysis
     from edgeproof.services.read import reading, renewal
     from edgeproof.services.review import reference_scores
@@ -131,6 +131,7 @@ def run_io_worker(project: Project, app: Any) -> None:
         "analyse": tasks.single(graph_analysis.analyse),
         "resolve": tasks.single(resolution.resolve),
         "unload": tasks.single(reloading.undo),
+        searches.KIND: tasks.single(searches.search),
         "upgrade": tasks.single(upgrade),
     }
 

@@ -18,12 +18,12 @@ from edgeproof.services.api.parameters import CurrentProject, Name, Uploads, Who
 from edgeproof.services.protocols import answering, findings, grid, saving, screening, spreadsheet
 
 router = APIRouter(tags=["protocols"], prefix="/protocols")
-_IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
+IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
 _GRID = TypeAdapter(list[models.GridCell])
 Replaces = Annotated[int | None, Query(ge=0, description="The version that you saw, or 0. If there is a later, 409.")]
 
 
-def _file(*media_types: str) -> dict[str, Any]:
+def file_of(*media_types: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": {name: {} for name in media_types}}}}
 
 
@@ -98,13 +98,14 @@ def protocol_grid(
     outcome: Name | None = None,
     candidates: bool = True,
     limit: Annotated[int | None, Query(ge=1)] = None,
+    unread: Annotated[bool, Query(description="Only the open cells that have had no second reader.")] = False,
 ) -> Response:
     """A cell for each included study and outcome. Fields that are null are left out."""
-    cells = grid.cells(project, name, order, open, outcome, candidates, limit)
+    cells = grid.cells(project, name, order, open, outcome, candidates, limit, unread)
     return Response(_GRID.dump_json(cells, exclude_none=True), media_type="application/json")
 
 
-@router.get("/{name}/grid/sheet", **_file(MEDIA_TYPES["xlsx"]))
+@router.get("/{name}/grid/sheet", **file_of(MEDIA_TYPES["xlsx"]))
 def save_grid(project: CurrentProject, name: Name) -> Response:
     """The grid as a workbook, to be filled in and sent back."""
     return download(partial(spreadsheet.write, project, name), MEDIA_TYPES["xlsx"])
@@ -142,11 +143,11 @@ def protocol_findings(project: CurrentProject, name: Name, outcome: Name | None 
     return findings.findings(project, name, outcome)
 
 
-@router.get("/{name}/forest", **_file(*_IMAGES.values()))
+@router.get("/{name}/forest", **file_of(*IMAGES.values()))
 def protocol_forest(
     project: CurrentProject, name: Name, outcome: Name, format: Literal["svg", "png"] = "svg", only: Only | None = None
 ) -> Response:
-    return Response(findings.forest(project, name, outcome, format, only), media_type=_IMAGES[format])
+    return Response(findings.forest(project, name, outcome, format, only), media_type=IMAGES[format])
 
 
 @router.get("/{name}/sensitivity")

@@ -315,3 +315,32 @@ def grade(
     clean = _done(client, client.judge_domain(name, judgement))
     findings(name, outcome)
     raise typer.Exit(0 if clean else 1)
+
+
+@group.command()
+def report(name: Name, file: Annotated[Path, typer.Argument(dir_okay=False, help="A .docx or .html file.")]) -> None:
+    """Save the written review, as Word or as one HTML file."""
+    check_ending(file, "protocol report", ".docx", ".html")
+    connect().save_protocol_report(name, file)
+    say(printable(f"Saved {file}."))
+
+
+@group.command()
+def search(
+    name: Name,
+    past: Annotated[bool, typer.Option("--past", help="List the searches so far, and run none.")] = False,
+    how: FormatOption = Format.table,
+) -> None:
+    """Run the protocol's PubMed search now, and screen and read the new papers."""
+    client = connect()
+    clean = past or went_well(client, follow(client, client.search_for_protocol(name), "done"))
+    if not show(client.protocol_searches(name)[: None if past else 1], how, ("at", "query", "found", "new", "job")):
+        say("No search has been run.")
+    raise typer.Exit(0 if clean else 1)
+
+
+@group.command()
+def changes(name: Name, how: FormatOption = Format.table) -> None:
+    """List each time that an outcome's conclusion changed, with what changed it."""
+    if not show(connect().protocol_changes(name), how, ("at", "outcome", "previous", "effect_conclusion", "cause")):
+        say("No conclusion has changed.")

@@ -4,15 +4,15 @@ import anyio
 import mcp
 import pytest
 
-from edgeproof.client import Client, models
+from edgeproof.client import models
 from edgeproof.services.mcp.results import LONGEST_RESULT, listing, summary
-from edgeproof.services.mcp.server import create_server
+from tests.agents import call
 from tests.claims import edges, triple
 from tests.stacks import COMMAND
 
 BIRTH = "Ilse Varnhof was born in Graz."
 TRIAL = "In a randomised trial of 240 adults, sorrelin significantly lowered serum vexitol compared with placebo (p < 0.001)."
-READING = {"check_claims", "rank", "explain", "search", "report", "cypher"}
+READING = {"rank", "explain", "search", "report", "cypher"}
 
 
 @pytest.fixture(scope="module")
@@ -20,18 +20,6 @@ def project(stack):
     stack.add({"id": "varnhof", "text": BIRTH}, {"id": "sorrelin-trial", "text": TRIAL})
     stack.write(triple("sorrelin", "decreases", "serum vexitol"))
     return stack
-
-
-def call(stack, tool, write=False, **arguments):
-    """A tool's result as JSON, or its error's text."""
-
-    async def run():
-        server = create_server(lambda: Client(stack.env["EDGEPROOF_API_URL"], stack.env["EDGEPROOF_API_KEY"]), write)
-        async with mcp.Client(server) as agent:
-            return await agent.call_tool(tool, arguments)
-
-    result = anyio.run(run)
-    return result.content[0].text if result.is_error else json.loads(result.content[0].text)
 
 
 def test_an_agent_ranks_and_explains_through_the_command(project):
@@ -45,7 +33,9 @@ def test_an_agent_ranks_and_explains_through_the_command(project):
             return tools, first, json.loads(explained.content[0].text)
 
     tools, first, explained = anyio.run(converse)
-    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(READING, True)
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(READING, True) | {
+        "check_claims": False
+    }
     assert (first["subject"], first["verdict"]) == ("sorrelin", "supported")
     assert first["quotes"] == [{"source": "sorrelin-trial", "stance": "supports", "quote": TRIAL}]
     assert [(study["source"], study["passage"]) for study in explained["studies"]] == [("sorrelin-trial", TRIAL)]
