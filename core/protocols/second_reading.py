@@ -106,11 +106,10 @@ def with_second_reading(cell: Cell, agent: str, theirs: Candidate | None) -> Cel
         same = next((one for one in others if agreement(one, theirs)), None)
         offered = proposed(replace(same or theirs, doubt=None), f"It is what {agent} read.")
         others = [offered, *(one for one in others if one is not same)]
-    if ours and agrees is None:
+    if not ours:
+        return replace(cell, state="proposed", candidates=tuple(others), note=f"Only {agent} found it.")
+    if agrees is None:
         return replace(cell, candidates=(ours, *others)[:MOST_CANDIDATES])
-    said = f"Only {agent} found it." if not ours else f"The second reader, {agent}, "
-    said += "" if not ours else "read it differently." if theirs else "did not find it in the paper."
-    candidates = (*([proposed(ours, said)] if ours else []), *others)[:MOST_CANDIDATES]
-    return replace(
-        cell, state="proposed", candidates=candidates, note=" ".join(filter(None, (said, ours and ours.doubt)))
-    )
+    said = f"The second reader, {agent}, {'read it differently' if theirs else 'did not find it in the paper'}."
+    candidates = (proposed(ours, said), *others)[:MOST_CANDIDATES]
+    return replace(cell, state="proposed", candidates=candidates, note=f"{said} {ours.doubt or ''}".strip())

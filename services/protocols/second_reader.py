@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from edgeproof.client import models
 from edgeproof.core.domain.errors import ConflictError, InputError
+from edgeproof.core.protocols.protocol import Outcome
+from edgeproof.core.protocols.records import Report
 from edgeproof.core.protocols.second_reading import check_printed, with_second_reading
 from edgeproof.graph import protocols
 from edgeproof.graph.database import Transaction
@@ -39,7 +41,7 @@ def take(project: Project, name: str, request: models.SecondReading, who: str) -
     if answer:
         given = answer.model_dump_json(exclude_defaults=True)
         theirs = replace(answering.candidate_for(project, name, answer), answer=given)
-    found = []
+    found: list[tuple[Report, Outcome]] = []
 
     def commit(transaction: Transaction, protocol: models.Protocol, _: str) -> list[str]:
         outcome = outcome_named(protocol, request.outcome)

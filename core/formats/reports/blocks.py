@@ -38,12 +38,15 @@ class Cell:
     tone: Tone | None = None
 
 
+Row = Sequence[Cell | str]
+
+
 @dataclass(frozen=True)
 class Table:
     caption: str
     columns: Sequence[tuple[str, float]]
     """Each one's heading, and its width as a share of any whole."""
-    rows: Sequence[Sequence[Cell | str]]
+    rows: Sequence[Row]
 
     @property
     def shares(self) -> list[float]:

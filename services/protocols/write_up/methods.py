@@ -128,5 +128,5 @@ def section(material: Material) -> Iterator[Block]:
     columns = (("Outcome", 4), ("Time", 2), ("Smallest important effect", 3), ("Pooled by", 3))
     yield Table("The outcomes, and how each was pooled", columns, list(map(_as_run, material.outcomes)))
     if amended := material.versions[1:]:
-        rows = [[str(one.version), day(one.at), one.who, "; ".join(one.changes) or "Saved again"] for one in amended]
+        rows = [[str(one.version), day(one.at), one.who, " ".join(one.changes) or "Saved again."] for one in amended]
         yield Table("Amendments to the protocol", (("Version", 1), ("Date", 2), ("By", 2), ("Change", 6)), rows)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from edgeproof.client import models
-from edgeproof.core.formats.reports.blocks import Block, Cell, Figure, Heading, Paragraph, Table, Tone
+from edgeproof.core.formats.reports.blocks import Block, Cell, Figure, Heading, Paragraph, Row, Table, Tone
 from edgeproof.core.synthesis import plots
 from edgeproof.services.protocols.write_up import phrases
 from edgeproof.services.protocols.write_up.material import Material, OutcomeMaterial
@@ -93,7 +93,7 @@ def _status(cell: models.GridCell) -> Cell:
 
 
 def _domains(finding: models.ProtocolFinding) -> Table:
-    rows = [
+    rows: list[Row] = [
         [
             capital(one.name),
             Cell(capital(one.rating), tone=_TONES.get(one.rating)),
@@ -107,7 +107,7 @@ def _domains(finding: models.ProtocolFinding) -> Table:
 def _analyses(one: OutcomeMaterial) -> Iterator[Block]:
     analyses, name = one.sensitivity.analyses, one.finding.outcome
     is_long = sum(bool(row.without) for row in analyses) > EACH_LEFT_OUT
-    rows = [
+    rows: list[Row] = [
         [
             f"Without {row.without}" if row.without else capital(row.analysis),
             f"{row.studies:,}",
@@ -143,9 +143,10 @@ def _outcome(one: OutcomeMaterial) -> Iterator[Block]:
     yield Paragraph(_opening(one))
     if synthesis.pool:
         yield Figure(f"Forest plot: {name}", partial(plots.forest, name, synthesis, with_funnel=False))
-    if rows := [
+    rows: list[Row] = [
         [cell.study_name, phrases.result(cell), _status(cell)] for cell in one.cells if cell.state != "missing"
-    ]:
+    ]
+    if rows:
         columns = (("Study", 2.5), ("Intervention against comparator: events/total, or mean (SD)", 6.5), ("Status", 3))
         yield Table(f"Each study's result: {name}", columns, rows)
     if one.finding.domains:
@@ -160,7 +161,7 @@ def section(material: Material) -> Iterator[Block]:
     yield Heading("Results")
     for one in material.outcomes:
         yield from _outcome(one)
-    if rows := [
+    rows: list[Row] = [
         [
             day(one.at),
             one.outcome,
@@ -168,7 +169,8 @@ def section(material: Material) -> Iterator[Block]:
             one.cause or "",
         ]
         for one in material.changes
-    ]:
+    ]
+    if rows:
         yield Heading("How the conclusions have changed", 2)
         columns = (("Date", 2), ("Outcome", 2.5), ("Change", 2.5), ("Cause", 5))
         yield Table("Changes of conclusion, the newest first", columns, rows)

@@ -3,9 +3,11 @@
 import textwrap
 from collections.abc import Iterable
 from datetime import datetime
+from typing import cast
 
 from edgeproof.client import models
 from edgeproof.client.models.protocols import ArmNumbers
+from edgeproof.core.domain.measure import Measure
 from edgeproof.core.domain.verdict import PooledEffect
 from edgeproof.core.synthesis.wording import figures
 
@@ -56,7 +58,7 @@ def conclusion(found: str | None) -> str:
 def effect(found: models.Effect | None) -> str:
     if not found:
         return "Not estimated"
-    return figures(PooledEffect(found.measure, found.estimate, found.ci_low, found.ci_high, found.unit))
+    return figures(PooledEffect(cast(Measure, found.measure), found.estimate, found.ci_low, found.ci_high, found.unit))
 
 
 def _number(value: float) -> str:
@@ -77,8 +79,8 @@ def result(one: ArmNumbers) -> str:
         _arm(one.intervention_events, one.intervention_mean, one.intervention_sd, one.intervention_total),
         _arm(one.comparator_events, one.comparator_mean, one.comparator_sd, one.comparator_total),
     )
-    about = ", ".join(filter(None, (one.unit, one.change and "change from baseline")))
+    about = ", ".join(filter(None, (one.unit, "change from baseline" * bool(one.change))))
     parts = [" against ".join(arms) + (f" [{about}]" if about else "")] if all(arms) else []
     if one.measure and one.estimate is not None:
-        parts.append(figures(PooledEffect(one.measure, one.estimate, one.ci_low, one.ci_high, one.unit)))
+        parts.append(figures(PooledEffect(cast(Measure, one.measure), one.estimate, one.ci_low, one.ci_high, one.unit)))
     return "; ".join(parts) or (f"In words: {_DIRECTIONS[one.direction]}" if one.direction else "")

@@ -19,7 +19,7 @@ def _cautions(material: Material) -> Iterator[Block]:
             f"It was written with {waiting or 'findings still being judged'}. Save it again when the work has ended.",
             "This report is not final.",
         )
-    states = [one.state for one in material.cells]
+    states: list[str] = [one.state for one in material.cells]
     accepted, confirmed, proposed = map(states.count, ("accepted", "confirmed", "proposed"))
     if accepted or proposed:
         yield Paragraph(

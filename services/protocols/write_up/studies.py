@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from edgeproof.client import models
-from edgeproof.core.formats.reports.blocks import Block, Cell, Figure, Heading, Paragraph, Table, Tone
+from edgeproof.core.formats.reports.blocks import Block, Cell, Figure, Heading, Paragraph, Row, Table, Tone
 from edgeproof.core.protocols.review import Study
 from edgeproof.services.protocols import flow_diagram
 from edgeproof.services.protocols.write_up.material import Material
@@ -78,7 +78,7 @@ def section(material: Material) -> Iterator[Block]:
 
 
 def excluded(material: Material) -> Iterator[Block]:
-    rows = [
+    rows: list[Row] = [
         [
             Cell(one.study_name, one.document if one.document != one.study_name else ""),
             one.title or "",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edgeproof.core.formats.reports.blocks import Block, Cell, Heading, Paragraph, Table
+from edgeproof.core.formats.reports.blocks import Block, Cell, Heading, Paragraph, Row, Table
 from edgeproof.services.protocols.write_up import phrases
 from edgeproof.services.protocols.write_up.material import Material
 from edgeproof.services.protocols.write_up.phrases import counted, quoted
@@ -11,7 +11,7 @@ TITLE = "Machine-read and never confirmed"
 
 
 def _results(material: Material, state: str, caption: str) -> Iterator[Block]:
-    rows = [
+    rows: list[Row] = [
         [
             one.study_name,
             one.outcome,
@@ -47,8 +47,9 @@ def section(material: Material) -> Iterator[Block]:
     yield Table("How much no person has checked", (("What", 6), ("Not checked", 2), ("In all", 2)), rows)
     yield from _results(material, "accepted", "Results that count, and that no person has confirmed")
     yield from _results(material, "proposed", "Results that are only proposed. Confirming them may change a conclusion")
-    if flagged := [
+    flagged: list[Row] = [
         [Cell(one.study_name, one.document), one.title or "", one.reason] for one in material.screened if one.flagged
-    ]:
+    ]
+    if flagged:
         caption = f"Included only because screening could not rule them out: {counted(len(flagged), 'report')}"
         yield Table(caption, (("Record", 2), ("Title", 5), ("Doubt", 5)), flagged)
