@@ -11,11 +11,11 @@ from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.formats.literature import fetch_records, search_pubmed
 from edgeproof.core.protocols.protocol import Protocol
-from edgeproof.graph import documents, protocols, searches, values
+from edgeproof.graph import documents, protocols, values
 from edgeproof.graph.database import Transaction
-from edgeproof.graph.queue import jobs
+from edgeproof.graph.queue import jobs, searches
+from edgeproof.graph.queue.searches import Run
 from edgeproof.graph.records.work import WorkFields
-from edgeproof.graph.searches import Run
 from edgeproof.services.runtime import tasks
 from edgeproof.services.runtime.jobs import in_pages, new_id
 from edgeproof.services.runtime.ledger import ncbi, pace

@@ -1,7 +1,7 @@
 import pytest
 
 from edgeproof.core.protocols.protocol import Protocol
-from edgeproof.graph.searches import Run
+from edgeproof.graph.queue.searches import Run
 from edgeproof.services.protocols.searches import is_due
 from tests.reviews import PROTOCOL
 
