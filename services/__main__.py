@@ -25,10 +25,11 @@ def main() -> None:
         import uvicorn
 
         from edgeproof.services.api.app import create_app
+        from edgeproof.services.runtime.memory import collect_seldom
 
-        uvicorn.run(
-            create_app(project), host=arguments.host, port=arguments.port, log_config=None, timeout_graceful_shutdown=2
-        )
+        app = create_app(project)
+        collect_seldom()
+        uvicorn.run(app, host=arguments.host, port=arguments.port, log_config=None, timeout_graceful_shutdown=2)
     elif arguments.role == "sweeper":
         from edgeproof.services.workers.sweeper import run_sweeper
 

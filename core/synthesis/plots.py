@@ -32,7 +32,7 @@ _RATIO_MARKS = (
     (math.inf, (0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000)),
 )
 """The ratios to mark on an axis, by how many natural logarithms it spans."""
-_STYLE = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "edgeproof"}
+_STYLE = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "edgeproof", "svg.fonttype": "none"}
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
@@ -51,20 +51,31 @@ def image_of(inches: tuple[float, float], format_: str, compose: Callable[[Any],
     return image.getvalue()
 
 
-def _draw(title: str, labels: Sequence[str], format_: str, paint: Any, beside: bool = False) -> bytes:
-    """Call `paint` with axes that have a row for each label, and with `beside`, a second pair on their right."""
+def _draw(title: str, size: tuple[float, float], format_: str, paint: Callable[[Any], None]) -> bytes:
+    """Return the image of a figure that `paint` fills, under a title and over the note."""
 
     def compose(figure: Any) -> None:
-        axes, *others = figure.subplots(1, 2, width_ratios=(3, 2)) if beside else [figure.subplots()]
-        axes.set_yticks(range(len(labels)), [_short(label, 50) for label in labels])
-        axes.set_ylim(len(labels) - 0.4, -0.6)
-        axes.tick_params(left=False)
-        axes.spines[["top", "right", "left"]].set_visible(False)
-        paint(axes, *others)
-        figure.suptitle(_short(title, 90), fontweight="bold")
+        paint(figure)
+        place = {} if figure.get_layout_engine() else {"y": 1 - 0.08 / size[1]}
+        figure.suptitle(_short(title, 90), fontweight="bold", **place)
         figure.supxlabel(NOTE, fontsize=7, color="#666")
 
-    return image_of((12 if beside else 8, max(1.5 + 0.28 * len(labels), 3 * beside)), format_, compose)
+    return image_of(size, format_, compose)
+
+
+def _in_rows(axes: Any, rows: int) -> None:
+    axes.set_ylim(rows - 0.4, -0.6)
+    axes.tick_params(left=False)
+    axes.spines[["top", "right", "left"]].set_visible(False)
+
+
+def _inches(texts: Sequence[str], **font: Any) -> float:
+    """Return the width of the widest of some texts, with room round it."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    longest, properties = sorted(texts, key=len)[-8:], FontProperties(**font)
+    return max(text_to_path.get_text_width_height_descent(one, properties, False)[0] for one in longest) / 72 + 0.3
 
 
 def _effect_axis(axes: Any, scale: Scale) -> None:
@@ -85,7 +96,7 @@ def _funnel(axes: Any, estimates: Sequence[EffectEstimate], scale: Scale, pool: 
     axes.plot([one.value for one in estimates], errors, "o", color=_INK, markersize=3.5)
     axes.axvline(mean, color=COLOURS["supported"], linewidth=1, linestyle="--")
     axes.set(ylim=(depth, 0), ylabel="Standard error")
-    axes.set_title("Funnel plot", fontsize=9)
+    axes.set_title("Funnel plot", fontsize=9, y=1)
     axes.spines[["top", "right"]].set_visible(False)
     _effect_axis(axes, scale)
 
@@ -96,13 +107,11 @@ def funnel(title: str, synthesis: Synthesis, format_: str) -> bytes:
     if not scale or not pool:
         raise ValueError("No study is pooled.")
 
-    def paint(axes: Any) -> None:
-        axes.figure.set_size_inches(6, 4)
-        axes.clear()
-        _funnel(axes, [estimate for _, estimate in synthesis.entries], scale, pool)
+    def paint(figure: Any) -> None:
+        _funnel(axes := figure.subplots(), [estimate for _, estimate in synthesis.entries], scale, pool)
         axes.set_title("")
 
-    return _draw(title, [], format_, paint)
+    return _draw(title, (6, 4), format_, paint)
 
 
 def forest(title: str, synthesis: Synthesis, format_: str, with_funnel: bool = True) -> bytes:
@@ -122,29 +131,44 @@ def forest(title: str, synthesis: Synthesis, format_: str, with_funnel: bool = T
         figures = wording.figures(replace(effect, unit=None)).partition(" ")[2]
         return f"{f'{size:,}' if size else '':>8} {weight:5.1f}%  {figures}"
 
-    def paint(axes: Any, *beside: Any) -> None:
-        columns = []
-        for at, (one, estimate) in enumerate(drawn):
-            weight = weights[one.attestation.study]
-            axes.plot(estimate.interval, [at, at], color=_INK, linewidth=1)
-            axes.plot(estimate.value, at, "s", color=_INK, markersize=2 + 1.1 * math.sqrt(weight))
-            reported = own_effect(one.facts, synthesis.measured) if own_scale(one.facts) == scale else None
-            columns.append(column(one.facts.size, weight, reported or effect_of(scale, Pool(estimate, 1))))
-        columns += [f"{f'{one.facts.size:,}' if one.facts.size else '':>8}         Not estimable" for one in uniform]
+    columns = []
+    for one, estimate in drawn:
+        reported = own_effect(one.facts, synthesis.measured) if own_scale(one.facts) == scale else None
+        shown = reported or effect_of(scale, Pool(estimate, 1))
+        columns.append(column(one.facts.size, weights[one.attestation.study], shown))
+    columns += [f"{f'{one.facts.size:,}' if one.facts.size else '':>8}         Not estimable" for one in uniform]
+    columns += [column(sum(one.facts.size or 0 for one in synthesis.behind_effect), 100, whole)] * several
+    labels = [_short(label, 50) for label in labels + [f"Pooled ({whole.method})"] * several]
+    heading, mono = f"{'Size':>8} Weight  Effect (95% CI)", {"family": "monospace", "size": 8}
+    width, height = (
+        (12, max(1.7 + 0.28 * len(labels), 3.2)) if several and with_funnel else (8, 1.7 + 0.28 * len(labels))
+    )
+
+    def paint(figure: Any) -> None:
+        # The parts are placed by hand. Matplotlib's own layout, and its ticks, take most of a second for 60 studies.
+        figure.set_layout_engine(None)
+        left, right = _inches(labels, size=9), _inches([*columns, heading], **mono)
+        room, bottom, tall = 3.4 * (several and with_funnel), 0.95 / height, 1 - 1.55 / height
+        figure.set_figwidth(wide := max(width, left + right + room + 2.5))
+        axes = figure.add_axes((left / wide, bottom, (wide - left - right - room) / wide, tall), yticks=[])
+        _in_rows(axes, len(labels))
+        rows, estimates = range(len(drawn)), [estimate for _, estimate in drawn]
+        axes.hlines(rows, *zip(*(one.interval for one in estimates), strict=True), color=_INK, linewidth=1)
+        sizes = [(3 + 1.1 * math.sqrt(weights[one.attestation.study])) ** 2 for one, _ in drawn]
+        axes.scatter([one.value for one in estimates], rows, sizes, _INK, marker="s", linewidths=0)
+        beside, gap = axes.get_yaxis_transform(), 0.1 / (wide - left - right - room)
+        for at, (label, figures) in enumerate(zip(labels, columns, strict=True)):
+            axes.text(-gap, at, label, transform=beside, ha="right", va="center_baseline")
+            axes.text(1 + gap, at, figures, transform=beside, va="center_baseline", **mono)
+        axes.text(1 + gap, -0.7, heading, transform=beside, fontweight="bold", **mono)
         if several:
-            (low, high), mean, at = pool.interval, pool.mean.value, len(labels)
+            (low, high), mean, at = pool.interval, pool.mean.value, len(labels) - 1
             if pool.prediction:
                 axes.plot(pool.prediction, [at, at], ":", color=COLOURS["supported"], linewidth=1)
             axes.fill([low, mean, high, mean], [at, at - 0.35, at, at + 0.35], color=COLOURS["supported"])
-            columns.append(column(sum(one.facts.size or 0 for one in synthesis.behind_effect), 100, whole))
-        if beside:
-            _funnel(beside[0], [estimate for _, estimate in pooled], scale, pool)
-        right = axes.secondary_yaxis("right")
-        right.set_yticks(range(len(columns)), columns, family="monospace", fontsize=8)
-        right.tick_params(right=False)
-        right.spines["right"].set_visible(False)
-        heading = {"xycoords": "axes fraction", "textcoords": "offset points", "family": "monospace", "fontsize": 8}
-        axes.annotate(f"{'Size':>8} Weight  Effect (95% CI)", (1, 1), (7, 4), fontweight="bold", **heading)
+        if room:
+            place = (1 - (room - 0.75) / wide, bottom, (room - 0.9) / wide, tall)
+            _funnel(figure.add_axes(place), [estimate for _, estimate in pooled], scale, pool)
         _effect_axis(axes, scale)
         if several:
             cut = f". The {len(drawn)} heaviest of {len(pooled):,} are drawn" * (len(drawn) < len(pooled))
@@ -155,13 +179,16 @@ def forest(title: str, synthesis: Synthesis, format_: str, with_funnel: bool = T
         left = f". {unpooled} more could not be pooled" * bool(unpooled)
         axes.set_xlabel(f"{axes.get_xlabel()}\nConclusion: {synthesis.conclusion.replace('_', ' ')}{left}")
 
-    return _draw(title, labels + [f"Pooled ({whole.method})"] * several, format_, paint, several and with_funnel)
+    return _draw(title, (width, height), format_, paint)
 
 
 def ranking(title: str, rows: Sequence[tuple[str, str, float, float]], format_: str) -> bytes:
     """Draw scores as bars. Each row is a label, a group, a score and its uncertainty."""
 
-    def paint(axes: Any) -> None:
+    def paint(figure: Any) -> None:
+        axes = figure.subplots()
+        axes.set_yticks(range(len(rows)), [_short(row[0], 50) for row in rows])
+        _in_rows(axes, len(rows))
         for group in dict.fromkeys(row[1] for row in rows):
             at, scores, spreads = zip(*((n, r[2], r[3]) for n, r in enumerate(rows) if r[1] == group), strict=True)
             lines = {"linewidth": 0.8, "ecolor": "#22303c"}
@@ -173,4 +200,4 @@ def ranking(title: str, rows: Sequence[tuple[str, str, float, float]], format_: 
         axes.set_xlabel("Evidence score ± one standard deviation: very low, low, moderate, high")
         axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
-    return _draw(title, [row[0] for row in rows], format_, paint)
+    return _draw(title, (8, 1.5 + 0.28 * len(rows)), format_, paint)

@@ -1,6 +1,5 @@
 """The two Celery workers. `model` holds the judge and the network, and `io` does everything that waits on others."""
 
-import gc
 import logging
 import os
 import sys
@@ -19,6 +18,7 @@ from edgeproof.graph.queue.work import Lease
 from edgeproof.graph.records.work import IO_LANES, MODEL_LANES, Lane
 from edgeproof.services import health
 from edgeproof.services.runtime.leases import run_leased
+from edgeproof.services.runtime.memory import collect_seldom
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.workers.bounds import Watchdog
 from edgeproof.services.workers.broker import TASK, has_message, queue
@@ -26,7 +26,6 @@ from edgeproof.services.workers.loops import every
 
 log = logging.getLogger(__name__)
 LIVE_BATCH = 8
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 TURN_SECONDS = 0.001
 """The longest that a thread whose model has answered waits for one that publishes. Python's 5 ms is half an edge."""
 RENEWAL_SECONDS = 3600
@@ -48,9 +47,7 @@ def _serve(
             log.warning("%s", error)
 
     app.task(name=TASK)(work)
-    # A batch makes many objects. The garbage collector would otherwise walk the loaded libraries often for each.
-    gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
     signals.worker_ready.connect(lambda **_: every(1, lambda: health.beat(project, role)), weak=False)
