@@ -1,5 +1,9 @@
 """Made-up papers on sorghum bran, and a protocol that asks about them."""
 
+from edgeproof.core.formats.decoding import ReadOptions
+from edgeproof.core.formats.papers.documents import read_documents
+from edgeproof.core.trials.appraisal import appraised
+
 PROTOCOL = {
     "name": "sorghum",
     "intervention": ["sorghum bran"],
@@ -60,3 +64,9 @@ PLAN = """# Sorghum bran against placebo for high cholesterol: study protocol fo
 Eighty adults will be randomised to sorghum bran or placebo for eight weeks.
 """
 OTHER = paper("Quist").replace("Sorghum bran", "Fonio flour").replace("sorghum bran", "fonio flour")
+
+
+def parsed(name, text):
+    """A paper as it is stored. The reader reads it when it is first asked."""
+    (document,) = read_documents(text.encode(), f"{name}.md", ReadOptions())
+    return appraised(document)

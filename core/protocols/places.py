@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.domain.result import Fact
 from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.table import Cell, Table
 from edgeproof.core.trials.figures import SIZE, Figure, number, percent_fits, plain, read_figure, unit_in
@@ -49,6 +48,7 @@ def measurement_at(sheet: Sheet, document: Document, place: Place) -> tuple[Entr
 def _figure(document: Document, place: Place) -> Figure:
     text = plain(cell_in(document, place)[1].text.replace("\n", " "))
     start = re.search(r"[-–+]?\.?\d", text)
+    start = None if start and re.search(r"[^\W\d]{2}", text[: start.start()]) else start  # A label with a number.
     if not start or not (figure := read_figure(text, start.start(), len(text))):
         raise InputError(f'{place} is "{text[:60]}", which is not a figure.')
     return figure
@@ -92,7 +92,7 @@ def _of_mean(figure: Figure, labels: Sequence[str], size: int | None, place: Pla
 
 def arm_numbers(
     document: Document, places: Sequence[Place], size: int | None, known_size: int | None
-) -> dict[str, Fact]:
+) -> dict[str, float]:
     """Return one arm's `events` or `mean` and `sd`, and its `total` if that is known.
 
     The first place has the figure. After a lone mean comes its SD, and the last may be the arm's size. `size` is one
@@ -108,17 +108,15 @@ def arm_numbers(
     size = size or (int(beside.value) if beside else _printed_size(table, cell) or known_size)
     is_share = figure.bracket and value.is_count and size and percent_fits(value.value, size, figure.bracket)
     says_count = any(map(_SAYS_COUNT.search, labels[:-1]))
+    found: dict[str, float]
     if figure.is_percent and not (figure.spread or figure.bounds):
         if not size:
             raise InputError(f"{places[0]} is a percentage, which needs the arm's size. Give its total too.")
-        found = {"events": float(round(value.value * size / 100))}
+        found = {"events": round(value.value * size / 100)}
     elif value.is_count and (
         figure.total or figure.percent or is_share or figure.shape == "count" or (says_count and figure.bracket)
     ):
-        found = {"events": value.value}
+        found = {"events": int(value.value)}
     else:
         found = _of_mean(figure, labels, size, places[0])
-    numbers = {
-        name: Fact(name, int(own) if name == "events" else own, cell.start, cell.end) for name, own in found.items()
-    }
-    return numbers | ({"total": Fact("total", size, 0, 0)} if size else {})
+    return found | ({"total": size} if size else {})

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -28,8 +29,9 @@ _IMPORTANT = re.compile(r"(?P<measure>[A-Za-z][A-Za-z ]*?)?[ :=]*[-−]?(?P<size
 def _words(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if not (value := " ".join(value.split())).isprintable():
-        raise ValueError("it has a character that cannot be printed")
+    value = " ".join(value.split())
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in value):
+        raise ValueError("it has a control character")
     return value
 
 

@@ -144,7 +144,7 @@ def _from_cells(
     typed, numbers = requests.parsed_values("add", request.values), dict[str, Any]()
     for side, own in zip(SIDES, given, strict=True):
         read = places.arm_numbers(document, own, typed.get(f"{side}_total"), places.size_read(sheet, own[0]))
-        numbers |= {f"{side}_{name}": fact.value for name, fact in read.items()}
+        numbers |= {f"{side}_{name}": value for name, value in read.items()}
     cells = [places.cell_in(document, own[0])[1] for own in given]
     span = min(one.start for one in cells), max(one.end for one in cells)
     unit = places.unit_at(document, given[0][0]) if "intervention_mean" in numbers else None

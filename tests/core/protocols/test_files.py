@@ -1,5 +1,7 @@
 import json
 import math
+import re
+from pathlib import Path
 
 import pytest
 
@@ -97,3 +99,8 @@ def test_an_important_effect_is_a_band_on_its_measure_or_its_unit():
     assert bands_of("RR 0.5")["OR"] == 2
     given = ("-0.2 mmol/L", "MD 1", "SMD 0.5", "RD 5%")
     assert [bands_of(text) for text in given] == [{"mmol/L": 0.2}, {"MD": 1}, {"SMD": 0.5}, {"RD": 0.05}]
+
+
+def test_the_protocols_in_the_guide_can_be_read():
+    guide = (Path(__file__).parents[3] / "docs" / "protocols.md").read_text()
+    assert [read(text).name for text in re.findall(r"(?s)```yml\n(.*?)```", guide)[:2]] == ["ldl", "statins"]

@@ -1,10 +1,17 @@
 """One review, from its file to its findings, on a real stack. The tests build on each other, in order."""
 
+from contextlib import closing
+
 import openpyxl
 import pytest
 import yaml
 
 from edgeproof.client import ApiError, Client, models
+from edgeproof.graph.migrations import purge
+from edgeproof.services.protocols import findings, running, saving
+from edgeproof.services.runtime.project import open_project
+from edgeproof.services.settings import Settings
+from edgeproof.services.transfer.archives import restore
 from tests.reviews import COHORT, OTHER, PLAN, PROTOCOL, paper
 
 NAME, LDL = "sorghum", "LDL cholesterol"
@@ -281,3 +288,19 @@ def test_a_new_version_keeps_the_answers_and_takes_away_a_dropped_outcomes_edge(
     assert "low" in [one.name for one in stack.client.sensitivity(NAME, LDL).subgroups[0].groups]
     stack.run("protocol", "findings", NAME, LDL, "--forest", tmp_path / "forest.svg")
     assert "<svg" in (tmp_path / "forest.svg").read_text()
+
+
+def test_an_archive_carries_the_protocol_with_its_history_and_its_answers(stack, review, bare_server, theirs, tmp_path):
+    stack.client.export_project(file := tmp_path / "project.jsonl")
+    (uri, password), redis_url = bare_server, stack.home.read("plan")["environment"]["REDIS_URL"]
+    project = open_project(Settings(neo4j_uri=uri, neo4j_password=password, redis_url=redis_url))
+    with closing(project.graph), file.open("rb") as stream:
+        try:
+            restore(project, file.name, stream)
+            assert [one.changes for one in saving.history(project, NAME)] == [
+                one.changes for one in stack.client.protocol_history(NAME)
+            ]
+            assert findings.findings(project, NAME) == stack.client.findings(NAME)
+            assert not running.queue_stale(project, saving.saved(project, NAME).protocol, "no job")
+        finally:
+            purge(project.graph)

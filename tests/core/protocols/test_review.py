@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import pytest
+
+from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.protocols.cells import proposed
+from edgeproof.core.protocols.files import protocol_from
+from edgeproof.core.protocols.impact import impact, leeway
+from edgeproof.core.protocols.records import Candidate, Cell, Report, Ruling, Screening
+from edgeproof.core.protocols.review import Review
+from edgeproof.core.synthesis.sensitivity import conclusions_without_each
+from tests.trials import counts, means, read
+
+
+def protocol(outcome="stroke", **more):
+    return protocol_from({"name": "p", "intervention": "tea", "outcomes": [outcome], **more})
+
+
+KEY = protocol().outcomes[0].key
+
+
+def report(name, facts, state="accepted", study=None, **more):
+    found = read(name, None, facts=facts, finding="between_groups", confirmed=state == "confirmed")
+    candidate = Candidate((found,), "stroke", "tea", numbers=facts)
+    cell = Cell(state, (proposed(candidate, "Unsure.") if state == "proposed" else candidate,))
+    return Report(name, name, study or name, name, Screening(True, ""), facts=facts, cells={KEY: cell}, **more)
+
+
+def weighed(reports, own=None, only=None):
+    own = own or protocol()
+    return Review(own, reports).synthesis(own.outcomes[0], {}, only)
+
+
+def test_reports_of_one_registration_count_once_by_the_one_that_is_surest():
+    reports = [
+        report("a", counts(10, 100, 20, 100), study="NCT1"),
+        report("b", counts(5, 100, 20, 100), "confirmed", "NCT1"),
+    ]
+    assert (weighed(reports).effect.estimate, weighed(reports).participants) == (pytest.approx(0.25), 200)
+    parted = [reports[0], replace(reports[1], ruling=Ruling(True, "Another trial.", "b"))]
+    assert weighed(parted).effect.studies == 2
+
+
+def test_reports_that_name_each_other_are_one_study():
+    pairs = (("a", "b"), ("b", "c"), ("c", "b"))
+    reports = [report(name, counts(10, 100, 20, 100), ruling=Ruling(True, "", other)) for name, other in pairs]
+    assert [len(one.reports) for one in Review(protocol(), reports).studies] == [3]
+
+
+def test_the_method_chooses_the_measure_and_the_model():
+    reports = [report("a", counts(30, 100, 60, 100)), report("b", counts(100, 200, 100, 200))]
+    # By hand: the log odds ratios are -1.2528 and 0, with variances 0.08929 and 0.04.
+    found = weighed(reports, protocol(method={"model": "fixed", "binary": "OR", "continuous": "SMD"})).effect
+    assert (found.measure, found.method, found.estimate) == ("OR", "fixed effect", pytest.approx(0.6787, abs=1e-3))
+    assert (weighed(reports).effect.measure, weighed(reports).effect.method[:4]) == ("RR", "REML")
+    assert (
+        weighed([report("c", means(1, 1, 20, 2, 1, 20))], protocol(method={"continuous": "SMD"})).effect.measure
+        == "SMD"
+    )
+
+
+@pytest.mark.parametrize(("important", "conclusion"), [(None, "inconclusive"), ("RR 0.5", "trivial")])
+def test_the_smallest_important_effect_decides_what_is_trivial(important, conclusion):
+    own = protocol({"name": "stroke", "important": important})
+    assert weighed([report("a", counts(40, 200, 40, 200))], own).conclusion == conclusion
+
+
+def test_leaving_one_out_is_as_if_that_study_had_been_excluded():
+    reports = [report(name, counts(events, 100, 30, 100)) for name, events in zip("abc", (15, 22, 25), strict=True)]
+    for name, found in conclusions_without_each(weighed(reports)):
+        others = weighed([one for one in reports if one.document != name])
+        assert (found.conclusion, found.effect.ci_high) == (others.conclusion, pytest.approx(others.effect.ci_high))
+    assert len({found.conclusion for _, found in conclusions_without_each(weighed(reports))}) == 2
+
+
+def test_a_cell_that_could_overturn_the_conclusion_comes_before_those_that_could_not():
+    counted = [report(name, counts(20, 100, 35, 100)) for name in "abcd"]
+    large, small = (report("e", facts, "proposed") for facts in (counts(400, 1000, 350, 1000), counts(2, 10, 3, 10)))
+    room = leeway(weighed([*counted, large]))
+    moves = [impact(one.cells[KEY], one.facts, room) for one in (large, counted[0], small)]
+    assert moves[0] > 1 > moves[1] > moves[2]
+    assert 0 < impact(Cell(), StudyFacts(participants=200), room) < moves[1]
+    assert impact(small.cells[KEY], small.facts, None) > 1
