@@ -15,7 +15,7 @@ from edgeproof.core.protocols.protocol import Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, Report
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.estimates import cells_of
-from edgeproof.core.trials.corrections.correction import NOWHERE, Correction, Made, with_values
+from edgeproof.core.trials.corrections.correction import NOWHERE, Correction, Made
 from edgeproof.core.trials.matching.answers import Found
 from edgeproof.core.trials.results import SIDES, MisreadError, result_of
 from edgeproof.graph import decisions, protocols, studies
@@ -33,7 +33,6 @@ from edgeproof.services.validate.readings import Paper, as_if, papers
 
 SETTABLE = (*NUMBERS, "direction")
 REOPENED = "A person took back its confirmation."
-NO_RESULT = "Those figures give no result."
 _FIGURES = ("events", "mean")
 
 
@@ -63,6 +62,16 @@ def _can_be_weighed(facts: StudyFacts) -> bool:
     return bool(cells_of(facts) or (effect and effect.ci_low is not None))
 
 
+def _usable(candidate: Candidate | None, request: models.CellAnswer) -> Candidate:
+    """Return the candidate that an answer gives. Raises InputError if a person's own numbers give no effect."""
+    if not candidate:
+        raise InputError("Those figures give no result.")
+    is_own = request.intervention_cells or request.values.keys() - {"direction"}
+    if is_own and candidate.numbers.has_numbers and not _can_be_weighed(candidate.numbers):
+        raise InputError("Those numbers give no effect. Give both arms' events and totals, or means, SDs and totals.")
+    return candidate
+
+
 def _added(
     paper: Paper, asked: EffectQuestion, outcome: Outcome, values: dict[str, Any], span: tuple[int, int], who: str
 ) -> Correction:
@@ -74,9 +83,6 @@ def _added(
     }
     # The result that an earlier answer added has the same id, and is undone as this one is stored.
     correction = requests.added(Sheet(), names | requests.parsed_values("add", values), span, who)
-    facts = with_values(correction.result, correction.values).facts if correction.result else None
-    if facts and facts.has_numbers and not _can_be_weighed(facts):
-        raise InputError("Those numbers give no effect. Give both arms' events and totals, or means, SDs and totals.")
     return replace(correction, asked=asked)
 
 
@@ -218,9 +224,7 @@ def candidate_for(project: Project, name: str, request: models.CellAnswer) -> Ca
     undone, _, made = plan(graph, paper, protocol, outcome, cell, request, who)
     after = as_if(graph, paper, undone, [Made(one, who, stored.text) for one in made])
     corrections.refuse_impossible(paper, after)
-    if not (candidate := answered(outcome, after.document(), _result_ids(made), protocol.question(outcome))):
-        raise InputError(NO_RESULT)
-    return candidate
+    return _usable(answered(outcome, after.document(), _result_ids(made), protocol.question(outcome)), request)
 
 
 def _refuse_conflict(cell: Cell, request: models.CellAnswer, who: str, new: Candidate | None) -> None:
@@ -271,12 +275,13 @@ def answer(project: Project, name: str, request: models.CellAnswer, who: str) ->
         record = protocols.decide(
             transaction, name, stored.key, reports.about(outcome), None if request.reopen else value, who
         )
-        after = corrections.follow_up(project, transaction, before, job_id, request.overrule)
+        (after,) = papers(transaction, [stored])
         document = reports.as_ruled(protocol, after.document(), report.ruling)
         new = with_decision(cell, outcome, document, reports.cell_decision(record)) if record else _reopened(cell)
-        if record and not new.decided_by:
-            raise InputError(NO_RESULT)
         _refuse_conflict(cell, request, who, new.shown)
+        corrections.follow_up(project, transaction, before, job_id, request.overrule)
+        if steps.made:
+            _usable(new.shown if new.decided_by else None, request)
         # Once an answer is taken back or replaced, the job's last step asks the paper for its candidates again.
         is_current = was_current and record and not cell.decided_by
         stamp = running.stamp(transaction, protocol, stored.key) if is_current else ""

@@ -176,6 +176,7 @@ def test_any_cells_of_a_table_can_be_taken_either_way_round(stack, review):
         ({"candidate": "9"}, "There is no candidate 9"),
         ({"candidate": "1", "values": {"intervention_events": 90}}, "above intervention_total"),
         ({"values": {"intervention_events": 3}}, "give no effect"),
+        ({"candidate": "1", "values": {"comparator_events": None}}, "give no effect"),
         ({"values": {"outcome": "pain"}}, "outcome cannot be set on a cell"),
         ({"values": {"direction": "increases"}, "quote": "words of nobody"}, "The quote is not in"),
     ],
