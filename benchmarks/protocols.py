@@ -128,6 +128,7 @@ def main() -> None:
         answers, plots = [], []
         for cell in random.Random(0).sample([one for one in cells if one.candidates], len(times)):
             answer, done = models.CellAnswer(document=cell.document, outcome=cell.outcome, candidate="1"), []
+            client.cell("large", cell.document, cell.outcome)
             answers.append(seconds(lambda: done.append(client.answer("large", answer))))  # noqa: B023
             plots.append(seconds(partial(client.save_protocol_forest, "large", cell.outcome, folder / "forest.svg")))
             client.wait(done[0].job)

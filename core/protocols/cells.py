@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.claim import Claim, names_a_control
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import NUMBERS, StudyFacts
 from edgeproof.core.judges.reports import attested
-from edgeproof.core.protocols.protocol import Outcome, Protocol
+from edgeproof.core.protocols.protocol import Named, Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
 from edgeproof.core.synthesis.independence import one_for_each_study
 from edgeproof.core.text.meaning import meaning
@@ -229,3 +229,28 @@ def with_decision(cell: Cell, outcome: Outcome, document: Document, decision: Ce
         return replace(cell, version=decision.version)
     candidates = tuple(_distinct((chosen, *others)))[:MOST_CANDIDATES]
     return Cell("confirmed", candidates, None, decision.who, decision.version)
+
+
+def is_of(decision: CellDecision, protocol: Protocol, comparisons: Iterable[Comparison]) -> bool:
+    """Return whether an answer was given for the comparisons that a paper makes under the protocol as it is now."""
+    if not (asked := decision.asked):
+        return True
+
+    def was_asked(name: str | None, things: Sequence[Named], old: str | None) -> bool:
+        own = [one.name for one in things if name in one.names] if name else []
+        return any(f" or {one} or " in f" or {old} or " for one in own) or (
+            not name and names_a_control(old or "control")
+        )
+
+    return all(
+        was_asked(given, protocol.intervention, asked.intervention)
+        and was_asked(against, protocol.comparator, asked.comparator)
+        for given, against in comparisons
+    )
+
+
+def for_other_arms(decided: Cell, asked: EffectQuestion) -> Cell:
+    """Return a cell whose answer was to an earlier question as open again, with that answer as its first candidate."""
+    doubt = f"{decided.decided_by} answered this for {asked.intervention} against {asked.comparator or 'a control'}."
+    candidates = tuple(proposed(one, doubt) for one in decided.candidates)
+    return Cell("proposed" if candidates else "missing", candidates, doubt, version=decided.version)

@@ -12,7 +12,7 @@ from edgeproof.core.domain.study import ARMS, NUMBERS, StudyFacts
 from edgeproof.core.protocols import places
 from edgeproof.core.protocols.cells import answered, candidate_of, proposed, with_decision
 from edgeproof.core.protocols.protocol import Outcome, Protocol
-from edgeproof.core.protocols.records import Candidate, Cell, Report
+from edgeproof.core.protocols.records import NO_VERSION, Candidate, Cell, Report
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.estimates import cells_of
 from edgeproof.core.trials.corrections.correction import NOWHERE, Correction, Made
@@ -201,7 +201,8 @@ def plan(
     last = reports.cell_decision(old).corrections if old else ()
     if request.reopen or request.not_reported:
         return Plan(last)
-    if cell.decided_by and request.candidate and _chosen(cell, request.candidate) is cell.shown:
+    chosen = _chosen(cell, request.candidate) if request.candidate else None
+    if old and chosen and chosen.id == "+".join(reports.cell_decision(old).results):
         made = resolve(paper, protocol, outcome, cell, request, who)
         return Plan(last, (), made) if made[0].action == "add" else Plan((), last, made)
     return Plan(last, (), resolve(as_if(graph, paper, last), protocol, outcome, cell, request, who))
@@ -283,7 +284,7 @@ def answer(project: Project, name: str, request: models.CellAnswer, who: str) ->
         if steps.made:
             _usable(new.shown if new.decided_by else None, request)
         # Once an answer is taken back or replaced, the job's last step asks the paper for its candidates again.
-        is_current = was_current and record and not cell.decided_by
+        is_current = was_current and record and cell.version == NO_VERSION
         stamp = running.stamp(transaction, protocol, stored.key) if is_current else ""
         report = replace(report, cells=report.cells | {outcome.key: new}, stamp=stamp)
         protocols.save_report(transaction, name, report)

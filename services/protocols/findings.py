@@ -34,6 +34,11 @@ def _notes(review: Review, outcome: Outcome, synthesis: Synthesis) -> Iterator[s
     for note, own in unpooled.items():
         more = f" and {len(own) - NAMES_TOLD} more" * (len(own) > NAMES_TOLD)
         yield f"Not pooled, as {note}: {', '.join(own[:NAMES_TOLD])}{more}."
+    alike: dict[object, list[str]] = {}
+    for one in (one for one in synthesis.playing("pooled") if one.facts.intervention_events is None):
+        alike.setdefault(one.facts.only_numbers(), []).append(names[one.attestation.study])
+    if twins := next((own for own in alike.values() if len(own) > 1), None):
+        yield f"{twins[0]} and {twins[1]} have the same numbers. If they report one study, join them with --same-as."
     flagged = {study.id for study in review.studies if study.cell(outcome)[0].is_flagged}
     if unsure := sum(one.attestation.study in flagged for one in synthesis.counted):
         yield f"The screening was unsure of {unsure} of the {len(synthesis.counted)} studies that count."

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.verdict import Attestation
-from edgeproof.core.protocols.cells import cell_of, with_decision
+from edgeproof.core.protocols.cells import cell_of, for_other_arms, is_of, with_decision
 from edgeproof.core.protocols.protocol import Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision, Report, Ruling, Screening
 from edgeproof.core.protocols.screening import comparisons, group_of, screen
@@ -89,6 +89,8 @@ def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided,
     for outcome in protocol.outcomes:
         cell, answer = cell_of(outcome, document, made), answers.get(outcome.key)
         cell = _as_read_twice(cell, document, decided.get(about_agent(outcome)))
-        cells[outcome.key] = with_decision(cell, outcome, answered, answer) if answer else cell
+        cell = with_decision(cell, outcome, answered, answer) if answer else cell
+        is_outdated = answer and cell.decided_by and not is_of(answer, protocol, made)
+        cells[outcome.key] = for_other_arms(cell, answer.asked) if is_outdated and answer and answer.asked else cell
     groups = {one.name: group_of(one, protocol, document, made[0][0]) for one in protocol.subgroups}
     return replace(report, cells=cells, groups={name: group for name, group in groups.items() if group})

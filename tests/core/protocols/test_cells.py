@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.protocols.cells import cell_of
+from edgeproof.core.protocols.cells import cell_of, is_of
+from edgeproof.core.protocols.files import protocol_from
 from edgeproof.core.protocols.places import Place, arm_numbers
 from edgeproof.core.protocols.protocol import Outcome
+from edgeproof.core.protocols.records import CellDecision
 from edgeproof.core.trials.results import with_results
 from tests import rye_trial
-from tests.reviews import paper, parsed
+from tests.reviews import PROTOCOL, paper, parsed
 
 TRIAL = parsed("abara", paper("Abara"))
 ASKED = [("sorghum bran", None)]
@@ -91,3 +93,18 @@ def test_a_cell_that_a_person_points_at_gives_an_arms_numbers(places, numbers):
 def test_a_cell_that_gives_no_arm_is_refused_with_the_cause(place, cause):
     with pytest.raises(InputError, match=cause):
         arm_numbers(TABLES, [Place(*place)], None, None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "comparison", "stands"),
+    [
+        ({"intervention": ["psyllium", "sorghum bran"]}, ("sorghum bran", None), True),
+        ({"intervention": {"name": "sorghum bran", "also": "jowar"}, "comparator": "placebo"}, ("jowar", None), True),
+        ({"comparator": "simvastatin"}, ("sorghum bran", "simvastatin"), False),
+        ({"intervention": "bran"}, ("bran", None), False),
+    ],
+)
+def test_an_answer_outlasts_a_new_version_only_if_it_compares_the_same_things(changes, comparison, stands):
+    old = protocol_from(PROTOCOL)
+    answer = CellDecision(("a result",), asked=old.question(old.outcomes[0]))
+    assert is_of(answer, protocol_from(PROTOCOL | changes), [comparison]) == stands
