@@ -10,11 +10,13 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.table import Cell, Table
 from edgeproof.core.trials.figures import SIZE, Figure, number, percent_fits, plain, read_figure, unit_in
+from edgeproof.core.trials.results import SIDES
 from edgeproof.core.trials.tables.quotes import known_tables
 
 _SAYS_ERROR = re.compile(r"(?i:standard errors?)|\bS\.?E\.?M?\b")
 _SAYS_DEVIATION = re.compile(r"(?i:standard deviations?)|\bS\.?D\b")
 _SAYS_COUNT = re.compile(r"(?i)%|\b(?:n|no|number)\b(?! ?=)")
+_SAYS_CHANGE = re.compile(r"(?i)\bchanges?\b|[Δ∆]")
 _NOT_A_MEAN = re.compile(r"(?i)\b(?:medians?|iqr|interquartile)\b")
 
 
@@ -66,16 +68,11 @@ def _printed_size(table: Table, cell: Cell) -> int | None:
     return next((int(number(size, "size").value) for size in found if size), None)
 
 
-def size_read(sheet: Sheet, place: Place) -> int | None:
+def _size_read(sheet: Sheet, place: Place) -> int | None:
     """Return the size of the arm that the reader has in a place's column, if it has just one there."""
     measured = (one for entry in sheet.entries if entry.table == place.table for one in entry.measurements)
     arms = {one.arm for one in measured if one.is_of_one_arm and one.cell and one.cell[1] == place.column}
     return sheet.arm(arms.pop() or "").size if len(arms) == 1 else None
-
-
-def unit_at(document: Document, place: Place) -> str | None:
-    """Return the unit that a cell, its row or its headers name."""
-    return next(filter(None, map(unit_in, _labels(*cell_in(document, place))[:-1])), None)
 
 
 def _of_mean(figure: Figure, labels: Sequence[str], size: int | None, place: Place) -> dict[str, float]:
@@ -109,14 +106,36 @@ def arm_numbers(
     is_share = figure.bracket and value.is_count and size and percent_fits(value.value, size, figure.bracket)
     says_count = any(map(_SAYS_COUNT.search, labels[:-1]))
     found: dict[str, float]
-    if figure.is_percent and not (figure.spread or figure.bounds):
+    if figure.is_percent and figure.bracket and size and percent_fits(figure.bracket.value, size, value):
+        found = {"events": round(figure.bracket.value)}
+    elif figure.is_percent and not (figure.spread or figure.bounds or figure.bracket):
         if not size:
             raise InputError(f"{places[0]} is a percentage, which needs the arm's size. Give its total too.")
         found = {"events": round(value.value * size / 100)}
-    elif value.is_count and (
-        figure.total or figure.percent or is_share or figure.shape == "count" or (says_count and figure.bracket)
+    elif (
+        value.is_count
+        and not figure.is_percent
+        and (figure.total or figure.percent or is_share or figure.shape == "count" or (says_count and figure.bracket))
     ):
         found = {"events": int(value.value)}
     else:
         found = _of_mean(figure, labels, size, places[0])
     return found | ({"total": size} if size else {})
+
+
+def numbers_at(
+    sheet: Sheet, document: Document, arms: Sequence[Sequence[Place]], sizes: Sequence[int | None]
+) -> dict[str, object]:
+    """Return the numbers of the intervention's cells and the comparator's, named as a result's are."""
+    numbers: dict[str, object] = {}
+    for side, own, size in zip(SIDES, arms, sizes, strict=True):
+        found = arm_numbers(document, own, size, _size_read(sheet, own[0]))
+        if "total" not in found:
+            raise InputError(f"The size of the {side}'s arm is not known. Point at its cell too, or give {side}_total.")
+        numbers |= {f"{side}_{name}": value for name, value in found.items()}
+    if "intervention_mean" in numbers:
+        table, cell = cell_in(document, arms[0][0])
+        labels = _labels(table, cell)[:-1]
+        unit, is_change = next(filter(None, map(unit_in, labels)), None), any(map(_SAYS_CHANGE.search, labels))
+        numbers |= {name: value for name, value in (("unit", unit), ("change", is_change)) if value}
+    return numbers

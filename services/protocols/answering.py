@@ -73,7 +73,7 @@ def _usable(candidate: Candidate | None, request: models.CellAnswer) -> Candidat
 
 
 def _added(
-    paper: Paper, asked: EffectQuestion, outcome: Outcome, values: dict[str, Any], span: tuple[int, int], who: str
+    asked: EffectQuestion, outcome: Outcome, values: dict[str, Any], span: tuple[int, int], who: str
 ) -> Correction:
     """Return the correction that adds a result of a person's own, under the protocol's names."""
     names = {
@@ -109,7 +109,7 @@ def _confirming(
             if name.endswith(("_total", *kind) if all(is_new) else (*ARMS, "unit", "change"))
         }
         span = requests.span_of(request.quote, paper.stored) or NOWHERE
-        return [_added(paper, asked, outcome, {n: v for n, v in (kept | values).items() if v is not None}, span, who)]
+        return [_added(asked, outcome, {n: v for n, v in (kept | values).items() if v is not None}, span, who)]
     cited, action = Cited(asked, candidate.attestations), "edit" if values else "confirm"
     asked_for = (
         models.Correction(document=request.document, action=action, result=one.result, values=values)
@@ -118,43 +118,45 @@ def _confirming(
     return [requests.checked(one, paper, who, cited) for one in asked_for]
 
 
-def _as_read(paper: Paper, given: Sequence[Sequence[places.Place]]) -> Result | None:
-    """Return the result of two arms' cells, if the reader has them as two arms' figures of one entry."""
+def _as_read(paper: Paper, given: Sequence[Sequence[places.Place]]) -> tuple[Result, bool] | None:
+    """Return the result of two arms' cells as the reader understands their figures, if it has both.
+
+    Also return whether the reader has them as one result of the whole trial, with its arms this way round.
+    """
     sheet, document = paper.corrected.reading, paper.document()
     first, second = (places.measurement_at(sheet, document, own[0]) for own in given)
-    if not (first and second) or first[0] is not second[0] or first[1].arm == second[1].arm:
+    if not (first and second) or any(own[1:] for own in given):
         return None
-    entry, arms = first[0], (sheet.arm(first[1].arm or ""), sheet.arm(second[1].arm or ""))
-    if entry.stage == "baseline" or entry.subgroup or entry.repeats or any(own[1:] for own in given):
-        return None
-    # The reader takes the arms the other way round, so the person's word on which is which would be lost.
-    if arms[0].control and not arms[1].control:
-        return None
+    entry, arms = first[0], [sheet.arm(one.arm or "") for _, one in (first, second)]
+    is_whole = entry is second[0] and not (entry.stage == "baseline" or entry.subgroup or entry.repeats)
+    if not (is_known := is_whole and not (arms[0].control and not arms[1].control)):
+        arms = [replace(arm, id=side) for arm, side in zip(arms, SIDES, strict=True)]
+        own = (replace(one, arm=side) for (_, one), side in zip((first, second), SIDES, strict=True))
+        entry = replace(entry, measurements=tuple(own))
     try:
-        result = result_of(sheet, entry, *arms, bool(document.facts.crossover))
+        result = result_of(sheet, entry, arms[0], arms[1], bool(document.facts.crossover))
     except MisreadError:
         return None
+    if not (result and _can_be_weighed(result.facts)):
+        return None
     listed = (one.id for one in sheet.results if one.entry == entry.id and set(one.arms or ()) == {a.id for a in arms})
-    return replace(result, id=next(listed, result.id)) if result and _can_be_weighed(result.facts) else None
+    return replace(result, id=next(listed, result.id)), is_known
 
 
 def _from_cells(
     paper: Paper, asked: EffectQuestion, outcome: Outcome, request: models.CellAnswer, who: str
 ) -> list[Correction]:
     sheet, document = paper.corrected.reading, paper.document()
-    given = [
-        [places.Place(**vars(one)) for one in own] for own in (request.intervention_cells, request.comparator_cells)
-    ]
-    if result := _as_read(paper, given):
+    pointed = request.intervention_cells, request.comparator_cells
+    given = [[places.Place(**vars(one)) for one in own] for own in pointed]
+    typed, (result, is_known) = requests.parsed_values("add", request.values), _as_read(paper, given) or (None, False)
+    if result and is_known:
         return _confirming(paper, asked, outcome, candidate_of(document, outcome, [Found(result)]), request, who)
-    typed, numbers = requests.parsed_values("add", request.values), dict[str, Any]()
-    for side, own in zip(SIDES, given, strict=True):
-        read = places.arm_numbers(document, own, typed.get(f"{side}_total"), places.size_read(sheet, own[0]))
-        numbers |= {f"{side}_{name}": value for name, value in read.items()}
+    sizes = [typed.get(f"{side}_total") for side in SIDES]
+    numbers = result.facts.stated() if result and not any(sizes) else places.numbers_at(sheet, document, given, sizes)
     cells = [places.cell_in(document, own[0])[1] for own in given]
     span = min(one.start for one in cells), max(one.end for one in cells)
-    unit = places.unit_at(document, given[0][0]) if "intervention_mean" in numbers else None
-    return [_added(paper, asked, outcome, numbers | ({"unit": unit} if unit else {}) | typed, span, who)]
+    return [_added(asked, outcome, numbers | typed, span, who)]
 
 
 def resolve(
@@ -170,11 +172,7 @@ def resolve(
         return _confirming(paper, asked, outcome, _chosen(cell, request.candidate), request, who)
     if request.intervention_cells:
         return _from_cells(paper, asked, outcome, request, who)
-    return [
-        _added(
-            paper, asked, outcome, dict(request.values), requests.span_of(request.quote, paper.stored) or NOWHERE, who
-        )
-    ]
+    return [_added(asked, outcome, dict(request.values), requests.span_of(request.quote, paper.stored) or NOWHERE, who)]
 
 
 def _result_ids(made: Sequence[Correction]) -> tuple[str, ...]:

@@ -58,6 +58,7 @@ Table 1 Outcomes
 | Height, mean ± SE | 170.1 ± 2.0 | 169.0 ± 2.1 |
 | Stay, median (IQR) | 4 (2-6) | n/a |
 | Pulse | 72.4 | 6.1 |
+| Time in range | 27.4% (9.6) | 20.1% (6.3) |
 """,
 )
 
@@ -71,6 +72,7 @@ Table 1 Outcomes
         ([(3, 1)], {"mean": 70, "sd": 9, "total": 25}),
         ([(3, 2)], {"mean": 71.5, "sd": 8.2}),
         ([(4, 1)], {"mean": 170.1, "sd": 10, "total": 25}),
+        ([(7, 1)], {"mean": 27.4, "sd": 9.6, "total": 25}),
         ([(6, 1), (6, 2)], {"mean": 72.4, "sd": 6.1, "total": 25}),
     ],
 )
