@@ -176,8 +176,8 @@ def forest(title: str, synthesis: Synthesis, format_: str, with_funnel: bool = T
             spread = f"I² {pool.i2:.0f}%" + f", τ² {pool.tau2:.3g}" * (not pool.method)
             axes.set_xlabel(f"{axes.get_xlabel()}\n{spread}{dotted}{cut}")
         unpooled = len(synthesis.playing("direction"))
-        left = f". {unpooled} more could not be pooled" * bool(unpooled)
-        axes.set_xlabel(f"{axes.get_xlabel()}\nConclusion: {synthesis.conclusion.replace('_', ' ')}{left}")
+        apart = f". {unpooled} more could not be pooled" * bool(unpooled)
+        axes.set_xlabel(f"{axes.get_xlabel()}\nConclusion: {synthesis.conclusion.replace('_', ' ')}{apart}")
 
     return _draw(title, (width, height), format_, paint)
 
