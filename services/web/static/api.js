@@ -34,6 +34,7 @@ export async function postExactly(path, body) {
   return JSON.parse(await (await request("POST", path, {}, body)).text(), exact);
 }
 
+export const remove = async (path) => (await request("DELETE", path)).json();
 export const picture = async (path, parameters) => URL.createObjectURL(await (await request("GET", path, parameters)).blob());
 
 export async function save(name, path, parameters) {

@@ -7,7 +7,7 @@ import { readingPanels } from "./results.js";
 import { retractButton } from "./retract.js";
 
 /** The text cut at the ends of all spans, with what lies in one marked. */
-function marked(characters, spans, focus) {
+export function marked(characters, spans, focus) {
   const cuts = [...new Set([0, characters.length, ...[...spans, focus].flatMap((span) => (span ? [span.start, span.end] : []))])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, at) => {
     const [start, piece] = [cuts[at], characters.slice(cuts[at], end).join("")];

@@ -2,19 +2,33 @@
 
 import { h, words } from "./parts.js";
 
-const ARM_NUMBERS = ["events", "total", "mean", "sd"];
+export const ARM_NUMBERS = { events: "Events", total: "Total", mean: "Mean", sd: "SD" };
+export const REPORTED = { measure: "Measure", estimate: "Estimate", ci_low: "CI low", ci_high: "CI high", se: "SE", p_value: "p", unit: "Unit" };
+const short = (number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(5)));
+
+/** Two arms' numbers as a review prints them, such as "12/50 vs 20/48". Without any, the reported effect or the direction. */
+export function armsInWords(found) {
+  function arm(side) {
+    const [events, total, mean, sd] = Object.keys(ARM_NUMBERS).map((name) => found[`${side}_${name}`]);
+    if (events != null) return `${events}/${total ?? "?"}`;
+    return mean != null && `${short(mean)}${sd == null ? "" : ` (${short(sd)})`}${total ? `, n=${total}` : ""}`;
+  }
+  const arms = [arm("intervention"), arm("comparator")];
+  const reported = found.estimate != null && `${found.measure} ${short(found.estimate)}${found.ci_low == null ? "" : ` (${short(found.ci_low)} to ${short(found.ci_high)})`}`;
+  return [arms.some(Boolean) && arms.map((one) => one || "?").join(" vs "), reported, found.unit, found.change && "change"].filter(Boolean).join(", ") || words(found.direction);
+}
 
 /** Each arm's numbers. With `reveal`, each figure is a button that marks the place where it was read. */
 export function armNumbers(result, reveal) {
   function figure(name) {
     const one = result.numbers.find((number) => number.name === name);
     if (!one) return null;
-    const text = String(Number(one.value.toPrecision(5)));
+    const text = short(one.value);
     if (!one.end) return h("b", { title: `${words(name)}, as corrected` }, text);
     return reveal ? h("button.figure", { type: "button", title: words(name), onclick: () => reveal(one) }, text) : text;
   }
   function arm(side) {
-    const [events, total, mean, sd] = ARM_NUMBERS.map((name) => figure(`${side}_${name}`));
+    const [events, total, mean, sd] = Object.keys(ARM_NUMBERS).map((name) => figure(`${side}_${name}`));
     if (events) return [events, " of ", total ?? "?"];
     return mean && [mean, sd && [" (SD ", sd, ")"], total && [", n = ", total]];
   }
@@ -22,8 +36,8 @@ export function armNumbers(result, reveal) {
   return (first || second) && h("div.soft", first ?? "?", " against ", second ?? "?");
 }
 
-/** Some rows of a table. A cell that spans rows covers those of them that are drawn. */
-function drawn(table, rows, numbers) {
+/** Some rows of a table, with `content` giving what each cell holds. A cell that spans rows covers those of them that are drawn. */
+export function drawn(table, rows, content) {
   const width = Math.max(...table.cells.map((cell) => cell.column + cell.columns));
   const covers = (cell, y) => cell.row <= y && y < cell.row + cell.rows;
   function line(y) {
@@ -32,15 +46,14 @@ function drawn(table, rows, numbers) {
       const cell = own.find((one) => one.column <= x && x < one.column + one.columns);
       if (!cell) return h(tag);
       const spanned = rows.filter((other) => covers(cell, other));
-      const used = numbers.some((one) => one.row === cell.row && one.column === cell.column);
-      return cell.column === x && spanned[0] === y && h(tag, { colspan: cell.columns, rowspan: spanned.length }, used ? h("mark", cell.text) : cell.text);
+      return cell.column === x && spanned[0] === y && h(tag, { colspan: cell.columns, rowspan: spanned.length }, content(cell));
     }));
   }
   return h("div.wide", h("table.quoted.printed", h("tbody", rows.map(line))));
 }
 
 /** The rows that say what a row of figures is about: the headers, its heading, and the last label to its left. */
-function rowsAbout(table, used) {
+export function rowsAbout(table, used) {
   const starts = (y) => table.cells.filter((cell) => cell.row === y);
   const all = [...new Set(table.cells.map((cell) => cell.row))].sort((a, b) => a - b);
   const above = (y, fits) => all.findLast((other) => other <= y && fits(starts(other)));
@@ -54,10 +67,11 @@ export function printedIn(reading, result, open = false) {
   return reading.tables.filter((table) => figures.some((one) => one.table === table.table)).map((table) => {
     const numbers = result.numbers.filter((one) => one.table === table.table);
     const place = h("div");
+    const content = (cell) => (numbers.some((one) => one.row === cell.row && one.column === cell.column) ? h("mark", cell.text) : cell.text);
     function draw(whole) {
       const [some, all] = rowsAbout(table, numbers.map((one) => one.row));
       const more = some.length < all.length && h("button.small", { type: "button", onclick: () => draw(!whole) }, whole ? "Only its rows" : "Whole table");
-      place.replaceChildren(h("div", drawn(table, whole ? all : some, numbers), whole && table.notes && h("p", h("small", table.notes)), more));
+      place.replaceChildren(h("div", drawn(table, whole ? all : some, content), whole && table.notes && h("p", h("small", table.notes)), more));
     }
     return h("details.printed", { open: open && "", ontoggle: () => draw(false) }, h("summary", h("small", table.caption || "Its table")), place);
   });

@@ -6,6 +6,7 @@ import { documentsPage } from "./documents.js";
 import { jobPage, jobsPage } from "./jobs.js";
 import { claimsPage, cypherPage, overviewPage } from "./lists.js";
 import { empty, field, form, h, refresh } from "./parts.js";
+import { protocolPage, protocolsPage } from "./protocols.js";
 import { rankingsPage } from "./rankings.js";
 import { reportPage } from "./report.js";
 import { reviewPage } from "./review.js";
@@ -15,6 +16,7 @@ const MENU = [
   ["", "Overview", overviewPage],
   ["upload", "Upload", uploadPage],
   ["documents", "Documents", documentsPage],
+  ["protocols", "Protocols", protocolsPage],
   ["claims", "Claims", claimsPage],
   ["report", "Report", reportPage],
   ["rankings", "Rankings", rankingsPage],
@@ -23,7 +25,7 @@ const MENU = [
   ["jobs", "Jobs", jobsPage],
   ["cypher", "Cypher", cypherPage],
 ];
-const DETAILS = { claim: claimPage, job: jobPage, document: documentPage, audit: auditPage };
+const DETAILS = { claim: claimPage, job: jobPage, document: documentPage, audit: auditPage, protocol: protocolPage };
 const brand = () => h("div.brand", h("img", { src: "static/icon.svg", alt: "" }), "Edgeproof");
 
 function signIn() {
@@ -59,13 +61,13 @@ async function show() {
   const turn = ++latest;
   if (!session.key) return signIn();
   const [path, query] = location.hash.slice(2).split("?");
-  const [section, id] = path.split("/");
+  const [section, id, view] = path.split("/");
   const page = Object.hasOwn(DETAILS, section) ? DETAILS[section] : (MENU.find(([name]) => name === section) ?? MENU[0])[2];
   let me = { name: "", role: "" };
   let content;
   document.body.classList.add("loading");
   try {
-    [me, content] = await Promise.all([get("/me").then((found) => (me = found)), page(Object.fromEntries(new URLSearchParams(query)), id)]);
+    [me, content] = await Promise.all([get("/me").then((found) => (me = found)), page(Object.fromEntries(new URLSearchParams(query)), id, view)]);
   } catch (error) {
     if (error.status === 401) return session.close(), document.body.classList.remove("loading"), signIn();
     content = empty("This page cannot be shown", error.message);

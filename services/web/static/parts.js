@@ -55,7 +55,9 @@ export function notice(message, { tone = "", action } = {}) {
 
 export const refresh = () => dispatchEvent(new Event("hashchange"));
 export const address = (path, parameters = {}) => `#${path}?${queryString(parameters)}`.replace(/\?$/, "");
-export function go(path, parameters) {
+/** With `stay`, the address takes the place of the present one, so the page keeps its place and Back skips it. */
+export function go(path, parameters, { stay } = {}) {
+  if (stay) history.replaceState(history.state, "", address(path, parameters));
   if (location.hash === address(path, parameters)) refresh();
   else location.hash = address(path, parameters);
 }
@@ -121,9 +123,9 @@ export function table(rows, columns, kind = "") {
 }
 
 /** Says which of `total` rows are shown, and links to the pages before and after. `to` gives the address of an offset. */
-export function pager(offset, shown, total, noun, to) {
+export function pager(offset, shown, total, noun, to, plural) {
   const range = shown < total ? `${count(offset + 1)} to ${count(offset + shown)} of ` : "";
-  return h("div.row.pager", h("span.soft", { role: "status" }, range, several(total, noun)),
+  return h("div.row.pager", h("span.soft", { role: "status" }, range, several(total, noun, plural)),
     offset > 0 && h("a", { href: to(Math.max(0, offset - PAGE)) }, "Previous page"), offset + shown < total && h("a", { href: to(offset + shown) }, "Next page"));
 }
 
@@ -137,6 +139,16 @@ export function ask(title, content, answers) {
     document.body.append(dialog);
     dialog.showModal();
   });
+}
+
+/** Shows a form over the page. It closes once `submit` has succeeded, and until then shows why that failed. */
+export function askFor(title, label, submit, ...fields) {
+  const fault = h("small.fault", { role: "alert" });
+  const made = form(label, (given) => submit(given).then(() => dialog.close(), (error) => { fault.textContent = error.message; }), h("div.stack", fields, fault));
+  const dialog = h("dialog.card", { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), made);
+  made.append(button("Cancel", () => dialog.close()));
+  document.body.append(dialog);
+  dialog.showModal();
 }
 
 export function field(label, name, value, attributes = {}) {
@@ -198,7 +210,7 @@ export function shortcuts(node, actions) {
 
 addEventListener("keydown", (event) => {
   const { actions, alone } = keyed.get(document.querySelector("[data-keys]")) ?? {};
-  if (!actions) return;
+  if (!actions || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") event.target.blur();
   if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (!Object.hasOwn(actions, event.key)) return;
@@ -208,7 +220,7 @@ addEventListener("keydown", (event) => {
 
 const fresh = new WeakMap();
 
-/** Calls `update` every second for as long as `node` is shown, except while another page loads. */
+/** Calls `update` every second for as long as `node` is shown, except while another page loads or a question is open. */
 export function keepFresh(node, update) {
   fresh.set(node, update);
   node.setAttribute("data-fresh", "");
@@ -218,6 +230,6 @@ export function keepFresh(node, update) {
 (async () => {
   for (;;) {
     await pause(1000);
-    if (!document.body.classList.contains("loading")) await Promise.allSettled([...document.querySelectorAll("[data-fresh]")].map((node) => fresh.get(node)()));
+    if (!document.querySelector("body.loading, dialog[open]")) await Promise.allSettled([...document.querySelectorAll("[data-fresh]")].map((node) => fresh.get(node)()));
   }
 })();

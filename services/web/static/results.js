@@ -1,17 +1,15 @@
 // What was read from a paper, shown beside its text, and the forms that correct it.
 
 import { finished, get, post, save } from "./api.js";
-import { armNumbers, printedIn, remarks } from "./figures.js";
+import { ARM_NUMBERS, armNumbers, printedIn, remarks, REPORTED } from "./figures.js";
 import { badge, button, card, choice, decidedBy, DESIGNS, drafted, effect, field, folded, form, h, link, notice, refresh, several, words } from "./parts.js";
 
 const DIRECTIONS = ["decreases", "increases", "has_no_effect_on"];
 const FINDINGS = ["between_groups", "stated", "uncontrolled", "association", "subgroup"];
-const DOMAINS = {
+export const DOMAINS = {
   randomisation: "Random sequence", concealment: "Allocation concealed", blinding_participants: "Participants blinded",
   blinding_assessors: "Assessors blinded", attrition: "Attrition",
 };
-const ARM_NUMBERS = { events: "Events", total: "Total", mean: "Mean", sd: "SD" };
-const REPORTED = { measure: "Measure", estimate: "Estimate", ci_low: "CI low", ci_high: "CI high", se: "SE", p_value: "p", unit: "Unit" };
 
 /** A menu whose empty choice reads "not known". */
 function pick(label, name, value, options, blank = "not known") {
