@@ -173,6 +173,7 @@ class CellAnswer(Model):
     candidate: Text | None = Field(None, description="A candidate's id, or its place from 1 to 3.")
     intervention_cells: list[Place] = Field([], max_length=3, description="The arm's figure, then any SD, then size.")
     comparator_cells: list[Place] = Field([], max_length=3)
+    other_doses: list[Place] = Field([], max_length=20, description="A figure for each arm to join the intervention's.")
     values: dict[Text, bool | int | float | Text | None] = Field(
         {}, max_length=50, description="Numbers or a direction, as a correction takes them. They outrank the rest."
     )

@@ -9,6 +9,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.table import Cell, Table
+from edgeproof.core.synthesis.combining import Group, joined
 from edgeproof.core.trials.figures import SIZE, Figure, number, percent_fits, plain, read_figure, unit_in
 from edgeproof.core.trials.results import SIDES
 from edgeproof.core.trials.tables.quotes import known_tables
@@ -139,3 +140,17 @@ def numbers_at(
         unit, is_change = next(filter(None, map(unit_in, labels)), None), any(map(_SAYS_CHANGE.search, labels))
         numbers |= {name: value for name, value in (("unit", unit), ("change", is_change)) if value}
     return numbers
+
+
+def as_one_arm(sheet: Sheet, document: Document, arms: Sequence[Sequence[Place]]) -> dict[str, float]:
+    """Return the intervention's numbers when several arms, such as its doses, are taken together."""
+    groups: list[Group] = []
+    for own in arms:
+        found = arm_numbers(document, own, None, _size_read(sheet, own[0]))
+        if "total" not in found or not found.keys() & {"events", "sd"}:
+            raise InputError(f"{own[0]} lacks its arm's size or SD, so the doses cannot be joined. Type the numbers.")
+        events = int(found["events"]) if "events" in found else None
+        groups.append(Group(int(found["total"]), events, found.get("mean", 0), found.get("sd", 0)))
+    if len({one.events is None for one in groups}) > 1:
+        raise InputError("Some of the doses' cells have counts and some have means, so they cannot be joined.")
+    return joined(groups, "intervention")

@@ -59,7 +59,7 @@ def _group(facts: StudyFacts, side: Side) -> Group | None:
     return None
 
 
-def _joined(groups: Sequence[Group], side: Side) -> dict[str, float]:
+def joined(groups: Sequence[Group], side: Side) -> dict[str, float]:
     """Return the facts of one arm that holds all these people."""
     total = sum(one.total for one in groups)
     if groups[0].events is not None:
@@ -70,7 +70,7 @@ def _joined(groups: Sequence[Group], side: Side) -> dict[str, float]:
 
 
 def _as_one(facts: StudyFacts, treated: Sequence[Group], controls: Sequence[Group]) -> StudyFacts:
-    arms = _joined(treated, "intervention") | _joined(controls, "comparator")
+    arms = joined(treated, "intervention") | joined(controls, "comparator")
     return replace(facts, measure=facts.known_measure, **_NO_EFFECT, **arms)  # type: ignore[arg-type]
 
 

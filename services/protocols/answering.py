@@ -38,14 +38,15 @@ _FIGURES = ("events", "mean")
 
 def check(request: models.CellAnswer) -> None:
     """Raise InputError unless a request is one answer, with values that a cell can have."""
-    has_cells = bool(request.intervention_cells or request.comparator_cells)
+    has_cells = bool(request.intervention_cells or request.comparator_cells or request.other_doses)
     ways = bool(request.candidate) + has_cells + request.not_reported + request.reopen
     if ways > 1 or not (ways or request.values) or (request.values and (request.not_reported or request.reopen)):
         raise InputError("Give one answer: a candidate, both arms' cells, numbers, or that it is not reported.")
     if has_cells and not (request.intervention_cells and request.comparator_cells):
         raise InputError("Give the cells of both arms.")
-    if has_cells and request.intervention_cells[0] == request.comparator_cells[0]:
-        raise InputError("The two arms cannot have the same cell.")
+    figures = [*request.intervention_cells[:1], *request.comparator_cells[:1], *request.other_doses]
+    if any(figures.count(one) > 1 for one in figures):
+        raise InputError("Two arms cannot have the same cell.")
     if unknown := [name for name in request.values if name not in SETTABLE]:
         raise InputError(f"{unknown[0]} cannot be set on a cell. What can: {', '.join(SETTABLE)}.")
 
@@ -149,11 +150,15 @@ def _from_cells(
     sheet, document = paper.corrected.reading, paper.document()
     pointed = request.intervention_cells, request.comparator_cells
     given = [[places.Place(**vars(one)) for one in own] for own in pointed]
-    typed, (result, is_known) = requests.parsed_values("add", request.values), _as_read(paper, given) or (None, False)
+    doses = [[places.Place(**vars(one))] for one in request.other_doses]
+    typed = requests.parsed_values("add", request.values)
+    result, is_known = (None if doses else _as_read(paper, given)) or (None, False)
     if result and is_known:
         return _confirming(paper, asked, outcome, candidate_of(document, outcome, [Found(result)]), request, who)
     sizes = [typed.get(f"{side}_total") for side in SIDES]
     numbers = result.facts.stated() if result and not any(sizes) else places.numbers_at(sheet, document, given, sizes)
+    if doses:
+        numbers |= places.as_one_arm(sheet, document, [given[0], *doses])
     cells = [places.cell_in(document, own[0])[1] for own in given]
     span = min(one.start for one in cells), max(one.end for one in cells)
     return [_added(asked, outcome, numbers | typed, span, who)]

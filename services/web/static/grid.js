@@ -4,7 +4,7 @@ import { get, save, upload } from "./api.js";
 import { armsInWords } from "./figures.js";
 import { address, badge, button, card, count, empty, field, form, h, link, PAGE, pager, several, table } from "./parts.js";
 
-const STATES = { confirmed: "a person checked it", accepted: "counts, unchecked", proposed: "does not count yet", missing: "nothing was found" };
+const STATES = { confirmed: "by a person", accepted: "and pooled", proposed: "and not pooled", missing: "", "not reported": "" };
 
 /** A cell's state in a word. A missing one that a person has decided is not reported. */
 export const stateOf = (cell) => (cell.state === "missing" && cell.decided_by ? "not reported" : cell.state);
@@ -31,7 +31,7 @@ function drawn(review, cells, offset) {
     h("span", armsInWords(one)), h("small", stateOf(one)));
   const columns = new Map([["Study ", ([one]) => [h("b", one.study_name), one.study !== one.study_name && h("div", h("small", one.study))]], ...studies[0].map(({ outcome }, at) => [outcome, (own) => shown(own[at])])]);
   const page = studies.slice(offset, offset + PAGE);
-  const tally = ([state, meaning]) => h("span", badge(state), h("small", ` ${count(cells.filter((one) => stateOf(one) === state).length)}: ${meaning}`));
+  const tally = ([state, meaning]) => h("span", h(`span.badge.${state}`, `${count(cells.filter((one) => stateOf(one) === state).length)} ${state}`), h("small", ` ${meaning}`));
   const start = open ? h("a.button.main", { href: address(review.path("cell")) }, `Check the ${several(open, "open cell")}`) : h("b", "Every cell is decided.");
   return card("", h("div.row.legend", start, Object.entries(STATES).map(tally)), h("div.wide", table(page, columns, "grid")),
     pager(offset, page.length, studies.length, "study", (to) => address(review.path("grid"), { offset: to }), "studies"));

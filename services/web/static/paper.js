@@ -104,6 +104,6 @@ export function paperPane({ tables, results, document_key: key }, text, names, {
       others.map(shown)));
   }
   draw();
-  const advice = h("small", tables.length ? "To answer from a table, click the intervention's figure and then the comparator's." : "This paper has no table that could be read.");
+  const advice = h("small", tables.length ? "To answer from a table, click the intervention's figure and then the comparator's, and then those of any other doses." : "This paper has no table that could be read.");
   return { pane: h("section.card.stack.scroll.paper", { "aria-label": "The paper" }, box, advice, body), box, repaint };
 }

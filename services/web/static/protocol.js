@@ -30,12 +30,12 @@ function rows(key, title, about, columns, given) {
   const [list, noun, readers] = [h("div.stack.rows"), columns.name.label, new Map()];
   function add(item = {}) {
     const boxes = Object.entries(columns).map(([name, { label, write, read, tag = "input", placeholder, list: options }]) => {
-      const box = h(tag, { placeholder: !list.children.length && placeholder, list: options, "aria-label": name === "name" ? noun : `${label} of the ${noun.toLowerCase()}` });
+      const box = h(tag, { placeholder: !list.children.length && placeholder && `such as ${placeholder}`, list: options, "aria-label": name === "name" ? noun : `${label} of the ${noun.toLowerCase()}` });
       const first = box.value = write(item[name]);
       // What was not touched goes back as it came, so that a name with a semicolon in it stays one name.
       return { name, box, label: h("label", h("span", label), box), value: () => (box.value === first && item[name]) || read(box.value) };
     });
-    const row = h("div.row", boxes.map((one) => one.label), h("button", { type: "button", "aria-label": `Remove this ${noun.toLowerCase()}`, onclick: () => row.remove() }, "×"));
+    const row = h("div", h("div.row", boxes.map((one) => one.label)), h("button", { type: "button", "aria-label": `Remove this ${noun.toLowerCase()}`, onclick: () => row.remove() }, "×"));
     readers.set(row, boxes);
     list.append(row);
     return boxes[0].box;
@@ -78,8 +78,8 @@ export function protocolForm(saved) {
     intervention: ["Interventions", "A study may give any one of them.", named("Intervention", "oat beta-glucan", "oat bran; oatmeal")],
     comparator: ["Comparators", "“Control” stands for a placebo, usual care or no treatment.", named("Comparator", "control")],
     population: ["Population", "Leave it empty if any will do.", named("Population", "hypercholesterolaemia", "raised cholesterol")],
-    outcomes: ["Outcomes", "With no time, any counts.", {
-      ...named("Outcome", "LDL cholesterol", "LDL-C"), time: { ...TEXT, label: "Time", placeholder: "4 to 12 weeks" }, important: { ...TEXT, label: "Smallest important effect", placeholder: "0.2 mmol/L, or RR 0.8" },
+    outcomes: ["Outcomes", "With no time, any counts. The important effect is the smallest that would matter, in a unit or as a measure such as RR 0.8.", {
+      ...named("Outcome", "LDL cholesterol", "LDL-C"), time: { ...TEXT, label: "Time", placeholder: "4 to 12 weeks" }, important: { ...TEXT, label: "Important effect", placeholder: "0.2 mmol/L" },
     }],
     subgroups: ["Subgroups", "By a fact of the studies, such as dose, or by groups of your own: one to a line, with the words to look for.", {
       name: { ...TEXT, label: "Subgroup", placeholder: "age", list: "facts" }, groups: { ...GROUPS, label: "Groups", placeholder: "young: children; adolescents\nold: elderly" },

@@ -31,7 +31,7 @@ export async function screeningView(review, asked) {
       h("div", badge(one.flagged ? "to check" : one.included ? "included" : "excluded"), " ", h("b", one.study_name), " ", one.study_name !== one.document && h("small", one.document)),
       h("div", link(one.title ?? "Open it", `/document/${one.document_key}`, one.end ? { start: one.start, end: one.end } : {})),
       h("div", one.reason, one.decided_by && h("small", ` Decided by ${one.decided_by}.`)), one.automatic && h("small", `The screening had said: ${one.automatic}`),
-      one.quote && one.quote !== one.title && h("blockquote.context", one.quote), h("div.row", actions));
+      one.quote && one.quote.replace(/^#+ /, "") !== one.title && h("blockquote.context", one.quote), h("div.row", actions));
   }
 
   const wanted = folded(asked.text ?? "").split(" ");

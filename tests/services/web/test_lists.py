@@ -82,6 +82,18 @@ def test_a_claim_is_found_as_it_is_typed_or_as_the_list_shows_it(stack, page):
     expect(page.locator("tbody a")).to_have_text(shown[:1])
 
 
+def test_each_fault_of_a_protocol_is_shown_under_its_own_box(page):
+    page.goto("/#/protocol")
+    press(page, "Add an outcome")
+    page.get_by_label("Short name").fill("naps")
+    page.get_by_label("Outcome", exact=True).last.fill("sleep")
+    page.get_by_label("Time of the outcome").last.fill("9 to 2 weeks")
+    press(page, "Save and run")
+    expect(page.get_by_role("group", name="Interventions").get_by_role("alert")).to_have_text("It is empty.")
+    expect(page.locator("label:has([aria-invalid])", has_text="Time")).to_contain_text("ends before it begins")
+    expect(page.get_by_label("Time of the outcome").last).to_have_attribute("aria-invalid", "true")
+
+
 def test_older_jobs_are_on_the_next_page(stack, page):
     for number in range(26):
         stack.client.fetch([f"leaflet {number}"])  # It is no PMID, so nothing is fetched.

@@ -100,7 +100,7 @@ def test_a_protocol_is_typed_mended_and_run_on_uploaded_papers(project, page):
     ]
 
     view(page, "Protocol")
-    page.get_by_label("Smallest important effect of the outcome").first.fill("0.2 mmol/L")
+    page.get_by_label("Important effect of the outcome").first.fill("0.2 mmol/L")
     press(page, "Save a new version")
     expect(page.locator(".views [aria-current]")).to_have_text("Screening")
     view(page, "Protocol")
@@ -124,12 +124,17 @@ def test_screening_is_overruled_with_a_reason(project, page):
 def test_a_cell_is_answered_by_two_clicks_on_a_table_and_taken_back(project, page):
     view(page, "Grid")
     cell(page, "cole", "bloating").click()
+    expect(page.locator("[data-cell]")).to_be_visible()
     page.keyboard.press("/")
-    page.keyboard.type("wind")
+    page.keyboard.type("wind; headache")
     for figure in ("7 (23.3)", "6 (20.0)"):
         press(page.get_by_role("region", name="The paper"), figure)
     expect(page.get_by_role("button", name="Confirm these")).to_be_focused()
-    expect(page.get_by_label("Comparator total")).to_have_value("30")
+    for events, total in (("9", "60"), ("7", "30")):  # A third figure is joined as another dose, and taken back.
+        press(page.get_by_role("region", name="The paper"), "2 (6.7)")
+        expect(page.get_by_label("Intervention total")).to_have_value(total)
+        expect(page.get_by_label("Intervention events")).to_have_value(events)
+    expect(page.get_by_role("button", name="Confirm these")).to_be_focused()
     answered(page, "Enter")
     expect(page.locator(".last")).to_contain_text("7/30 vs 6/30")
     expect(page.get_by_role("img", name="Forest plot: bloating")).to_be_visible()
