@@ -51,7 +51,9 @@ export function answerForm(api, asked, send, changed) {
   }
   async function preview() {
     const mine = ++turn;
+    made.setAttribute("aria-busy", "true");
     const [numbers, message] = await post(`${api}/cell/preview`, { ...asked, ...answer() }).then((found) => [found, ""], (error) => [{}, error.message]);
+    if (mine === turn || !isPicked()) made.removeAttribute("aria-busy");
     if (mine !== turn) return;
     fill(numbers);
     fault.textContent = message;

@@ -56,7 +56,8 @@ export async function cellView(review, asked) {
       answer.made, cell.candidates.map((one, at) => candidate(opened, characters, one, at)));
     body.replaceChildren(h("div.columns", question, pane));
     shown = { cell, answer, box };
-    history.replaceState(history.state, "", address(review.path("cell"), nameOf(cell)));
+    // The person may have left for another page while this cell was loading.
+    if (location.hash.split("?")[0].endsWith("/cell")) history.replaceState(history.state, "", address(review.path("cell"), nameOf(cell)));
   }
   function ending(open) {
     const findings = link("See the findings", review.path("findings"));

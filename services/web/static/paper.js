@@ -63,7 +63,7 @@ export function paperPane({ tables, results, document_key: key }, text, names, {
   function content(table, cell) {
     if (!hasFigure(cell.text)) return cell.text;
     const place = { table: table.table, row: cell.row, column: cell.column };
-    const figure = h("button.pick", { type: "button", onclick: () => pick({ ...place, text: cell.text }) },
+    const figure = h("button.pick", { type: "button", "data-place": `${cell.row} ${cell.column}`, onclick: () => pick({ ...place, text: cell.text }) },
       offered.some((own) => own.some((one) => isAt(one, table, cell))) ? h("mark", cell.text) : cell.text);
     buttons.set(figure, place);
     return figure;
@@ -78,7 +78,7 @@ export function paperPane({ tables, results, document_key: key }, text, names, {
       repaint();
     }
     if (found.length) fill(false);
-    return h("details.printed.item", { open: found.length > 0 && "", ontoggle: () => place.firstChild || fill(true) }, h("summary", h("small", table.caption || `Table ${table.table + 1}`)), place);
+    return h("details.printed.item", { "data-table": table.table, open: found.length > 0 && "", ontoggle: () => place.firstChild || fill(true) }, h("summary", h("small", table.caption || `Table ${table.table + 1}`)), place);
   }
   /** The rows that fit, with those under a heading that does. If only the headers or the caption fit, all of them. */
   function rowsFound(table, fits) {

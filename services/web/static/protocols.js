@@ -46,9 +46,9 @@ export async function protocolPage(asked, encoded, wanted) {
   const view = Object.hasOwn(VIEWS, wanted) ? wanted : "findings";
   const name = decodeURIComponent(encoded);
   const api = `/protocols/${encodeURIComponent(name)}`;
-  const review = { ...await get(api), api, path: (to) => pathOf(name, to) };
   // The banner comes first, so that a job which ends meanwhile cannot leave the page out of date with none.
-  const banner = await underway(api, asked.job, !["cell", "protocol"].includes(view));
+  const [saved, banner] = await Promise.all([get(api), underway(api, asked.job, !["cell", "protocol"].includes(view))]);
+  const review = { ...saved, api, path: (to) => pathOf(name, to) };
   const content = await VIEWS[view](review, asked);
   const report = (label, format) => button(label, () => save(`${name}.${format}`, `${api}/report`, { format }), "small");
   const tab = ([to, label]) => h("a", { href: address(review.path(to), { job: banner && asked.job }), "aria-current": to === (view === "cell" ? "grid" : view) && "page" }, label);
