@@ -63,7 +63,7 @@ def steps(flow: models.Flow, searched: int) -> list[Step]:
         ),
         Step(
             "Synthesis",
-            ["Studies with a result that counts"]
+            ["Studies with a result, by outcome"]
             + [line for name, count in flow.with_results.items() for line in counted(name, count)],
         ),
     ]

@@ -1,8 +1,10 @@
 """A report as a Word file on A4, in Word's own styles, so that it can be edited and restyled."""
 
 import io
+from copy import deepcopy
 from datetime import UTC, datetime
-from typing import IO, Any
+from functools import cache, partial
+from typing import IO, Any, NamedTuple
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
@@ -21,22 +23,33 @@ from edgeproof.core.formats.reports.blocks import (
     Figure,
     Heading,
     Table,
+    Tone,
     Written,
     storable,
 )
 
 _WIDTH, _TALLEST_FIGURE = Cm(17), Cm(22)
+_KEPT_WHOLE = 1000
+"""A table of no more characters than this is not broken across pages."""
 _STYLES = {
     "Normal": (10.5, INK, 0, 6),
     "Title": (22, INK, 0, 6),
     "Heading 1": (15, INK, 18, 6),
     "Heading 2": (12, INK, 14, 4),
-    "Caption": (9.5, INK, 8, 4),
+    "Caption": (9.5, INK, 12, 4),
     "Small": (8.5, MUTED, 3, 3),
     "Table Text": (9, INK, 2, 2),
     "Table Note": (8, MUTED, 0, 2),
 }
 """Each style's size and colour, and the points before and after it."""
+
+
+class _Look(NamedTuple):
+    """All of a row but its words. Each cell has a note or none, and a tone."""
+
+    is_header: bool
+    keeps_with_next: bool
+    cells: tuple[tuple[bool, Tone | None], ...]
 
 
 def _added(parent: Any, tag: str, **attributes: str) -> Any:
@@ -64,16 +77,21 @@ def _blank(title: str) -> Any:
     return document
 
 
-def _fill(place: Any, cell: Cell, styles: tuple[str, str], tint: str | None, bold: bool) -> Any:
-    """Write a cell, and return its first paragraph. A style is set by its id, since a look-up by name is slow."""
-    first = place.paragraphs[0]
-    first._p.style = styles[0]
-    first.add_run(storable(cell.text)).bold = bold or None
-    if cell.note:
-        place.add_paragraph(storable(cell.note))._p.style = styles[1]
-    if tint:
-        _added(place._tc.get_or_add_tcPr(), "shd", val="clear", color="auto", fill=tint)
-    return first
+def _blank_row(table: Any, look: _Look) -> Any:
+    """Return a row that is in no table yet, with a text element for each cell and each note."""
+    row = table.add_row()
+    for flag in ("cantSplit", "tblHeader") if look.is_header else ("cantSplit",):
+        _added(row._tr.get_or_add_trPr(), flag)
+    for place, (has_note, tone) in zip(row.cells, look.cells, strict=True):
+        first = place.paragraphs[0]
+        first.style, first.paragraph_format.keep_with_next = "Table Text", look.keeps_with_next or None
+        first.add_run(" ").bold = look.is_header or None
+        if has_note:
+            place.add_paragraph(" ", "Table Note")
+        if tint := HEADER_TINT if look.is_header else tone and TINTS[tone]:
+            _added(place._tc.get_or_add_tcPr(), "shd", val="clear", color="auto", fill=tint)
+    table._tbl.remove(row._tr)
+    return row._tr
 
 
 def _table(document: Any, block: Table, caption: str) -> None:
@@ -86,15 +104,15 @@ def _table(document: Any, block: Table, caption: str) -> None:
         _added(borders, side, val="single", sz="4", color=RULE)
     for column, share in zip(table.columns, block.shares, strict=True):
         column.width = Emu(round(_WIDTH * share))
-    styles = document.styles["Table Text"].style_id, document.styles["Table Note"].style_id
+    is_short = sum(len(one.text) + len(one.note) for row in block.cells for one in row) <= _KEPT_WHOLE
+    blank = cache(partial(_blank_row, table))  # Copying a row is many times quicker than building one.
     for at, cells in enumerate([[Cell(name) for name, _ in block.columns], *block.cells]):
-        row = table.add_row()
-        for flag in ("cantSplit", "tblHeader") if at == 0 else ("cantSplit",):
-            _added(row._tr.get_or_add_trPr(), flag)
-        for place, cell in zip(row.cells, cells, strict=True):
-            first = _fill(place, cell, styles, HEADER_TINT if at == 0 else cell.tone and TINTS[cell.tone], at == 0)
-            if at == 0:
-                first.paragraph_format.keep_with_next = True
+        keeps = at == 0 or (is_short and at < len(block.rows))
+        row = deepcopy(blank(_Look(at == 0, keeps, tuple((bool(one.note), one.tone) for one in cells))))
+        texts = (text for one in cells for text in ((one.text, one.note) if one.note else (one.text,)))
+        for element, text in zip(row.iter(qn("w:t")), texts, strict=True):
+            element.text = storable(text)
+        table._tbl.append(row)
 
 
 def _figure(document: Any, block: Figure, caption: str) -> None:
@@ -104,7 +122,7 @@ def _figure(document: Any, block: Figure, caption: str) -> None:
     if picture.height > _TALLEST_FIGURE:
         picture.width, picture.height = round(picture.width * _TALLEST_FIGURE / picture.height), _TALLEST_FIGURE
     picture._inline.docPr.set("descr", caption)
-    document.add_paragraph(caption, "Caption")
+    document.add_paragraph(caption, "Caption").paragraph_format.space_after = Pt(16)
 
 
 def save_word(report: Written, file: IO[bytes]) -> None:

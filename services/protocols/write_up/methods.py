@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from edgeproof.core.formats.reports.blocks import Block, Heading, Paragraph, Table
+from edgeproof.core.formats.reports.blocks import Block, Cell, Heading, Paragraph, Row, Table
 from edgeproof.core.protocols.protocol import Named
 from edgeproof.core.synthesis.reading_off import trivial_band
 from edgeproof.services.protocols.write_up.material import Material, OutcomeMaterial
-from edgeproof.services.protocols.write_up.phrases import DESIGNS, counted, day, joined, plural
+from edgeproof.services.protocols.write_up.phrases import DESIGNS, counted, day, joined, plural, spaced
 
 
 def _either(things: Sequence[Named]) -> str:
@@ -67,7 +67,7 @@ def _extraction(material: Material) -> str:
             "made it proposed."
         )
     counts = ", ".join(f"{states[state]:,} {state}" for state in ("confirmed", "accepted", "proposed", "missing"))
-    told.append(f"The {counted(len(cells), 'pair')} of a study and an outcome stand thus: {counts}.")
+    told.append(f"Of the {counted(len(cells), 'result')} sought, one for each study and outcome: {counts}.")
     told.append(f"Results were checked by {joined(people)}." if people else "")
     return " ".join(filter(None, told))
 
@@ -85,7 +85,7 @@ def _bias(material: Material) -> str:
 def _synthesis(material: Material) -> str:
     protocol = material.protocol
     model = "random effects" if protocol.method.model == "random" else "a fixed effect"
-    groups = f" Subgroups were by {joined(one.name for one in protocol.subgroups)}." * bool(protocol.subgroups)
+    groups = f" Subgroups were by {joined(spaced(one.name) for one in protocol.subgroups)}." * bool(protocol.subgroups)
     return (
         f"The protocol asks for {model}, and the table gives the method that each outcome's studies were pooled by. "
         "Each study gave one result, and arms that shared a control were combined. A conclusion is “increases” or "
@@ -106,14 +106,15 @@ def _certainty(material: Material) -> str:
     )
 
 
-def _as_run(one: OutcomeMaterial) -> list[str]:
+def _as_run(one: OutcomeMaterial) -> Row:
     synthesis, effect, important = one.synthesis, one.finding.effect, ""
     if (scale := synthesis.scale) and (band := trivial_band(synthesis, scale)):
         size = f"{scale.natural(-band):.3g} or {scale.natural(band):.3g}" if scale.is_ratio else f"{band:.3g}"
         important = f"{scale.measure} {size} {scale.unit or ''}".strip()
-    method = "Not pooled" if not effect else effect.method or "One study"
+    method = effect.method if effect and effect.studies > 1 and effect.method else "Not pooled"
+    source = f"The protocol gives {one.outcome.important}" if one.outcome.important else "By default" * bool(important)
     also = f" (also {', '.join(one.outcome.also)})" if one.outcome.also else ""
-    return [one.outcome.name + also, one.outcome.time or "Any", important or one.outcome.important or "", method]
+    return [one.outcome.name + also, one.outcome.time or "Any", Cell(important, source), method]
 
 
 def section(material: Material) -> Iterator[Block]:

@@ -6,14 +6,22 @@ from functools import partial
 from edgeproof.client import models
 from edgeproof.core.formats.reports.blocks import Block, Cell, Figure, Heading, Paragraph, Row, Table, Tone
 from edgeproof.core.synthesis import plots
+from edgeproof.core.synthesis.body import Role
 from edgeproof.services.protocols.write_up import phrases
 from edgeproof.services.protocols.write_up.material import Material, OutcomeMaterial
-from edgeproof.services.protocols.write_up.phrases import capital, conclusion, counted, day, joined
+from edgeproof.services.protocols.write_up.phrases import capital, conclusion, counted, day, joined, spaced
 
 FUNNEL_FROM = 10
 """The Handbook's fewest studies for a funnel plot."""
 EACH_LEFT_OUT = 20
 """Beyond this many studies, leaving one out is listed only where it changes the conclusion."""
+_STATUSES = {"confirmed": "Confirmed", "accepted": "Machine-read", "proposed": "Only proposed"}
+_PARTS: dict[Role, str] = {
+    "pooled": "Pooled",
+    "direction": "Its direction only",
+    "no result": "No effect size",
+    "left out": "Left out",
+}
 _TONES: dict[str, Tone] = {"serious": "unsure", "very serious": "bad"}
 
 
@@ -33,14 +41,18 @@ def _certainty(finding: models.ProtocolFinding) -> Cell:
     return Cell(capital(finding.evidence_grade), f"Serious: {', '.join(serious)}" if serious else "")
 
 
-def _summary_row(finding: models.ProtocolFinding, name: str) -> list[Cell | str]:
+def _summary_row(one: OutcomeMaterial) -> Row:
+    finding, kept_apart = one.finding, one.synthesis.time
     effect, share = finding.effect, finding.effect_confirmed
     people = counted(finding.participants, "participant") if finding.participants else ""
     if effect and effect.studies != finding.studies:  # The effect must not seem to rest on more than it does.
         pooled = f" ({effect.participants:,} participants)" if effect.participants else ""
         people = "; ".join(filter(None, (people, f"{effect.studies:,} pooled{pooled}")))
     return [
-        Cell(name, finding.time or ""),
+        Cell(
+            one.outcome.name,
+            f"Follow-up: {kept_apart}. Other times are kept apart" if kept_apart else finding.time or "",
+        ),
         conclusion(finding.effect_conclusion),
         Cell(phrases.effect(effect), _per_thousand(finding.absolute)),
         Cell(f"{finding.studies:,}", people),
@@ -56,7 +68,7 @@ def summary(material: Material) -> Iterator[Block]:
         *(("Studies", 2.2), ("Certainty", 2.2), ("Weight confirmed", 1.7)),
     )
     claim = material.protocol.claim(material.protocol.outcomes[0])
-    rows = [_summary_row(one.finding, one.outcome.name) for one in material.outcomes]
+    rows = list(map(_summary_row, material.outcomes))
     yield Table(f"Summary of findings: {claim.subject} against {claim.comparator}", columns, rows)
     yield Paragraph(
         "CI: confidence interval. MD: mean difference. SMD: standardised mean difference. RR: risk ratio. OR: odds "
@@ -81,15 +93,18 @@ def _opening(one: OutcomeMaterial) -> str:
     if missing := [cell.study_name for cell in one.cells if cell.state == "missing"]:
         named = f": {joined(missing)}" if len(missing) <= EACH_LEFT_OUT else ""
         told.append(f"No result was found in {counted(len(missing), 'study')}{named}.")
-    return " ".join(filter(None, (*told, *finding.notes)))
+    return " ".join(filter(None, told))
 
 
-def _status(cell: models.GridCell) -> Cell:
-    second = cell.second_reader
-    note = f"By {cell.decided_by}" if cell.decided_by else f"{second.agent} agrees" if second and second.agrees else ""
-    return Cell(
-        {"accepted": "Accepted, not confirmed", "proposed": "Proposed, not counted"}.get(cell.state, "Confirmed"), note
-    )
+def _study_rows(one: OutcomeMaterial) -> Iterator[Row]:
+    """Yield each study's result, who stands behind it, and the part that it plays."""
+    # Of a study's several arms, the one that plays the largest part speaks for it.
+    parts = {own.attestation.study: _PARTS[role] for role in reversed(_PARTS) for own in one.synthesis.playing(role)}
+    for cell in (cell for cell in one.cells if cell.state != "missing"):
+        second, status = cell.second_reader, _STATUSES[cell.state]
+        status += f" by {cell.decided_by}" if cell.decided_by else ""
+        agreed = f"{second.agent} agrees" if second and second.agrees else ""
+        yield [cell.study_name, phrases.result(cell), Cell(status, agreed), parts.get(cell.study, "Not counted")]
 
 
 def _domains(finding: models.ProtocolFinding) -> Table:
@@ -122,16 +137,18 @@ def _analyses(one: OutcomeMaterial) -> Iterator[Block]:
     yield Table(
         f"Sensitivity analyses: {name}. A shaded conclusion is not that of all the studies.{left_out}", columns, rows
     )
-    for grouped in (grouped for grouped in one.sensitivity.subgroups if grouped.groups):
+    for grouped in (grouped for grouped in one.sensitivity.subgroups if grouped.groups[1:]):
         p_value = grouped.p_value
         test = (
             ""
             if p_value is None
             else f". Test for a difference: p {'< 0.001' if p_value < 0.001 else f'= {p_value:.3f}'}"
         )
-        groups = [[group.name, f"{group.effect.studies:,}", phrases.effect(group.effect)] for group in grouped.groups]
+        groups = [
+            [spaced(group.name), f"{group.effect.studies:,}", phrases.effect(group.effect)] for group in grouped.groups
+        ]
         yield Table(
-            f"Subgroups by {grouped.name}: {name}{test}",
+            f"Subgroups by {spaced(grouped.name)}: {name}{test}",
             (("Subgroup", 4), ("Studies", 1.2), ("Effect (95% CI)", 6)),
             groups,
         )
@@ -141,13 +158,12 @@ def _outcome(one: OutcomeMaterial) -> Iterator[Block]:
     name, synthesis = one.outcome.with_time, one.synthesis
     yield Heading(name, 2)
     yield Paragraph(_opening(one))
+    yield from (Paragraph(note, small=True) for note in one.finding.notes)
     if synthesis.pool:
-        yield Figure(f"Forest plot: {name}", partial(plots.forest, name, synthesis, with_funnel=False))
-    rows: list[Row] = [
-        [cell.study_name, phrases.result(cell), _status(cell)] for cell in one.cells if cell.state != "missing"
-    ]
-    if rows:
-        columns = (("Study", 2.5), ("Intervention against comparator: events/total, or mean (SD)", 6.5), ("Status", 3))
+        yield Figure(f"Forest plot: {name}", partial(plots.forest, name, synthesis, with_funnel=False), 0.97)
+    if rows := list(_study_rows(one)):
+        result = "Intervention against comparator: events/total, or mean (SD)"
+        columns = (("Study", 2.5), (result, 5.5), ("Status", 2.6), ("Used", 2))
         yield Table(f"Each study's result: {name}", columns, rows)
     if one.finding.domains:
         yield _domains(one.finding)

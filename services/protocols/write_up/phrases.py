@@ -38,9 +38,13 @@ def joined(names: Iterable[str], word: str = "and") -> str:
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def capital(text: str) -> str:
     """Return one of our own words as a label. A name such as "pH" must not be given to it."""
-    return text[:1].upper() + text[1:].replace("_", " ")
+    return text[:1].upper() + spaced(text[1:])
 
 
 def day(at: datetime) -> str:

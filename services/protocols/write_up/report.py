@@ -23,7 +23,7 @@ def _cautions(material: Material) -> Iterator[Block]:
     accepted, confirmed, proposed = map(states.count, ("accepted", "confirmed", "proposed"))
     if accepted or proposed:
         yield Paragraph(
-            f"The findings rest on {counted(accepted + confirmed, 'result')}, of which {confirmed:,} confirmed and "
+            f"The findings rest on {counted(accepted + confirmed, 'result')}, with {confirmed:,} confirmed and "
             f"{accepted:,} read only by machine. {f'Not counted: {proposed:,} more, only proposed. ' * bool(proposed)}"
             f"See “{unconfirmed.TITLE}”.",
             "Not all of it has been checked.",

@@ -22,7 +22,8 @@ _TONES: dict[str, Tone] = {"low": "good", "unclear": "unsure", "some_concerns": 
 
 def _included(material: Material, study: Study) -> list[Cell | str]:
     first, facts = study.reports[0], study.reports[0].facts
-    compared = (shown for one in material.protocol.outcomes if (shown := study.cell(one)[1].shown))
+    cells = sorted((study.cell(one)[1] for one in material.protocol.outcomes), key=lambda cell: not cell.counts)
+    compared = (cell.shown for cell in cells if cell.shown)
     arms = next((f"{one.intervention} against {one.comparator}" for one in compared if one.comparator), "")
     design = capital(DESIGNS.get(facts.design or "", facts.design or "not known")) + ", crossover" * bool(
         facts.crossover
