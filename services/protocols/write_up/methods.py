@@ -68,7 +68,7 @@ def _extraction(material: Material) -> str:
         )
     counts = ", ".join(f"{states[state]:,} {state}" for state in ("confirmed", "accepted", "proposed", "missing"))
     told.append(f"Of the {counted(len(cells), 'result')} sought, one for each study and outcome: {counts}.")
-    told.append(f"Results were checked by {joined(people)}." if people else "")
+    told.append(f"Of these, {joined(people)} decided {sum(bool(one.decided_by) for one in cells):,}." if people else "")
     return " ".join(filter(None, told))
 
 
