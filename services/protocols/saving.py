@@ -39,11 +39,11 @@ def save(project: Project, protocol: Protocol, who: str, replaces: int | None = 
         old = protocols.find(transaction, protocol.name)
         # Its claims' ids hold its name as it was first written.
         new = protocol.model_copy(update={"name": old.protocol.name}) if old else protocol
+        protocols.mark_due(transaction, new.name, (one.key for one in new.outcomes))
         if old and old.protocol.model_dump() == new.model_dump():
             return _shown(old)
         if old and replaces not in (None, old.number):
             raise ConflictError(f"{old.who} has saved version {old.number} of {new.name}. Nothing was changed.")
-        protocols.mark_due(transaction, new.name, (one.key for one in new.outcomes))
         return _shown(protocols.save(transaction, new, who), old)
 
     version = project.graph.transact(commit)
