@@ -45,6 +45,7 @@ SCANS = (
     "migrations/0004_conclusions",
     "migrations/upkeep/purge_edges",
     "migrations/upkeep/purge_nodes",
+    "protocols/keys",
     "provenance/delete_bare_sources",
     "provenance/delete_links",
     "provenance/delete_nodes",
