@@ -25,12 +25,12 @@ from edgeproof.core.extraction.noise import NoiseFilter
 from edgeproof.core.extraction.passes import Extractor, Pass
 from edgeproof.core.extraction.prompts import Prompt
 from edgeproof.core.formats.papers.sections import find_sections
-from edgeproof.core.inference.entailment import Entailment
 from edgeproof.core.inference.files import cache_folder
 from edgeproof.core.inference.gateway import Connection, Gateway
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.terms import name_terms
@@ -39,7 +39,7 @@ from edgeproof.services.settings import LOCAL_MODEL
 from edgeproof.services.stack.home import free_port, listening
 from edgeproof.services.stack.ollama import ollama_command
 
-from datasets import cached_entailment, parser, rows
+from datasets import parser, rows
 from harness import eventually, outside
 
 SCHEMA = shipped("diet")
@@ -136,7 +136,7 @@ def measure(name: str, found: dict[str, list[Candidate]], abstracts: list, token
     print(f"| {name} | {true} | {len(matches) - true} | {shares} | {tokens:,} |", flush=True)
 
 
-def verdicts(found: list[Candidate], document: Document, entailment: Entailment) -> dict[int, str]:
+def verdicts(found: list[Candidate], document: Document, model: GroundingModel) -> dict[int, str]:
     """As a worker would judge them, with this abstract as the only document."""
     labels = {}
     for one in found:
@@ -150,7 +150,7 @@ def verdicts(found: list[Candidate], document: Document, entailment: Entailment)
         case = Case(
             one.claim, (document,) if statements or SCHEMA.predicate(one.claim.predicate).effect else (), statements
         )
-        labels[id(one)] = conclude(case, judge_locally(case, SCHEMA, entailment), "local", Calibration()).label
+        labels[id(one)] = conclude(case, judge_locally(case, SCHEMA, model), "local", Calibration()).label
     return labels
 
 
@@ -179,8 +179,8 @@ def main() -> None:
     found, _, tokens = merged(first, follow_ups)
     found = {id_: [one for one in own if not one.rejected] for id_, own in found.items()}
     measure("then the filters", found, abstracts, tokens)
-    entailment = cached_entailment()
-    labels = {key: label for d in documents for key, label in verdicts(found[d.id], d, entailment).items()}
+    model = GroundingModel()
+    labels = {key: label for d in documents for key, label in verdicts(found[d.id], d, model).items()}
     for name, kept in (("any verdict but unverified", {"supported", "refuted"}), ("supported only", {"supported"})):
         judged = {id_: [one for one in own if labels[id(one)] in kept] for id_, own in found.items()}
         measure(f"then the judge: {name}", judged, abstracts, tokens)

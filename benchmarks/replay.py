@@ -15,11 +15,12 @@ from edgeproof.core.inference.gateway import Connection, Gateway
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.methods.cascade import CASCADE
 from edgeproof.core.judges.methods.protocol import Panel
 
-from datasets import cached_entailment, examples, parser, schema
+from datasets import examples, parser, schema
 from harness import outside
 
 RECORDED = "gemma2:9b/rag"
@@ -32,11 +33,11 @@ def interval(figure: tuple[float, float, float], sign: str = "") -> str:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--part", choices=["fit", "report"], default="report")
-    options, entailment = arguments.parse_args(), cached_entailment()
+    options, model = arguments.parse_args(), GroundingModel()
     for name in ("factbench", "dbpedia"):
         known, found = schema(options.data / name), examples(options.data / name, options.part)
         cases = [Case(example.claim, example.documents, named=True) for example in found]
-        local = [conclude(c, judge_locally(c, known, entailment), "cascade", Calibration()) for c in cases]
+        local = [conclude(c, judge_locally(c, known, model), "cascade", Calibration()) for c in cases]
         truth = np.array([example.gold["label"] for example in found])
         gemma = np.array([bool(example.gold["recorded"][RECORDED]) for example in found])
         alone = np.array([verdict.label == "supported" for verdict in local])

@@ -17,6 +17,7 @@ from edgeproof.core.formats.rows.fields import DocumentRow
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.core.text.meaning import names_to_search
@@ -25,10 +26,10 @@ from edgeproof.core.text.terms import name_terms
 from edgeproof.core.trials.appraisal import appraised
 from edgeproof.core.trials.reader import reading_of
 
-from datasets import cached_entailment, rows
+from datasets import rows
 from harness import Stack, write_rows
 
-entailment = cache(cached_entailment)
+grounding_model = cache(GroundingModel)
 
 
 @cache
@@ -73,7 +74,7 @@ class InProcess:
 
     def _judged(self, claim: Claim, documents: Sequence[Document], named: bool) -> dict:
         case = Case(claim, tuple(documents), named=named)
-        verdict = conclude(case, judge_locally(case, Schema(), entailment()), "local", Calibration())
+        verdict = conclude(case, judge_locally(case, Schema(), grounding_model()), "local", Calibration())
         said = {"verdict": verdict.label, "verdict_probability": verdict.probability}
         return said | {"effect_conclusion": synthesis_of(verdict).effect_conclusion, "whole": verdict}
 

@@ -1,7 +1,7 @@
 """Facts a second of the local judge and of a plain judge, in one run, with nothing cached.
 
 The plain judge takes three-sentence windows cut at 600 characters, ranks them by BM25 plus how
-fully they name both entities, puts the top four through the same model in eager PyTorch, and
+fully they name both entities, puts the top four through the large entailment model in eager PyTorch, and
 answers true if any entailment exceeds 0.5.
 """
 
@@ -16,12 +16,12 @@ import numpy as np
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.evaluation.metrics import balanced_accuracy
 from edgeproof.core.inference.batched import BatchedEncoder
-from edgeproof.core.inference.entailment import Entailment, load_encoder
-from edgeproof.core.inference.fetch import ensure_entailment
+from edgeproof.core.inference.files import ENTAILMENT
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 
 from datasets import Example, examples, parser, schema
@@ -56,38 +56,34 @@ def main() -> None:
     options = arguments.parse_args()
     known, found = (schema(options.data / "factbench"), examples(options.data / "factbench", "report")[: options.facts])
     truth = np.array([example.gold["label"] for example in found])
-    eager, compiled = BatchedEncoder(ensure_entailment(), "cpu"), load_encoder()
-    entailment, pairs, exact = Entailment(compiled), [], []
+    eager, model = BatchedEncoder(ENTAILMENT, "cpu"), GroundingModel()
 
     def plain(example: Example) -> bool:
         sentence = affirmed(example.claim, known)
-        pairs.extend(asked := [(window, sentence) for window in plain_windows(example, sentence)])
-        exact.extend(answers := eager.probabilities(asked))
-        return answers[:, 0].max() > 0.5
+        return (
+            eager.probabilities([(window, sentence) for window in plain_windows(example, sentence)])[:, 0].max() > 0.5
+        )
 
     def ours(example: Example) -> bool:
         case = Case(example.claim, example.documents, named=True)
-        return conclude(case, judge_locally(case, known, entailment), "local", Calibration()).label == "supported"
+        return conclude(case, judge_locally(case, known, model), "local", Calibration()).label == "supported"
 
     said, rates = {}, {}
-    for encoder in (eager, compiled):
-        encoder.probabilities([("Both models are in memory.", "The clock has not started.")] * 4)
+    eager.probabilities([("Both models are in memory.", "The clock has not started.")] * 4)
+    model.load()
     # PyTorch spreads one fact over all cores. The model worker gives each core its own fact.
     for name, judge, threads in (("plain", plain, 1), ("local", ours, cores())):
-        started = time.perf_counter()
+        started, spent = time.perf_counter(), time.process_time()
         with ThreadPoolExecutor(threads) as pool:
             said[name] = np.array(list(pool.map(judge, found)))
         rates[name] = len(found) / (time.perf_counter() - started)
         print(
-            f"{name}: {rates[name]:.2f} facts a second, balanced accuracy {balanced_accuracy(truth, said[name])[0]:.3f}"
+            f"{name}: {rates[name]:.2f} facts a second, {(time.process_time() - spent) / len(found):.3f} s of CPU each, "
+            f"balanced accuracy {balanced_accuracy(truth, said[name])[0]:.3f}"
         )
     gain = balanced_accuracy(truth, said["local"], said["plain"])
     print(
         f"{rates['local'] / rates['plain']:.1f} times as fast; accuracy {gain[0]:+.3f} ({gain[1]:+.3f} to {gain[2]:+.3f})"
-    )
-    rounded = compiled.probabilities(pairs)
-    print(
-        f"8-bit and exact labels agree on {np.mean(rounded.argmax(1) == np.argmax(exact, 1)):.3f} of {len(pairs)} pairs"
     )
 
 

@@ -19,11 +19,11 @@ import psutil
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.schema import Schema
-from edgeproof.core.inference.entailment import Entailment, load_encoder
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 
 from datasets import parser, rows
@@ -54,12 +54,12 @@ def edges(data: Path) -> list[Row]:
 
 def bare_rate(warming: Sequence[Row], timed: Sequence[Row]) -> float:
     """Return the edges a second of the judge on all cores, with no server, no score and nothing stored."""
-    entailment, schema = Entailment(load_encoder()), Schema()
+    model, schema = GroundingModel(), Schema()
 
     def judge(row: Row) -> None:
         claim = claim_of(row)
         case = Case(claim, statements=(OwnAttestation(claim, row["source"], row["source"], row["passage"]),))
-        conclude(case, judge_locally(case, schema, entailment), "local", Calibration())
+        conclude(case, judge_locally(case, schema, model), "local", Calibration())
 
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(judge, warming))

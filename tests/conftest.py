@@ -17,6 +17,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def grounding():
+    from edgeproof.core.judges.grounding.model import GroundingModel
+
+    return GroundingModel()
+
+
+@pytest.fixture(scope="session")
 def entailment():
     from edgeproof.core.inference.entailment import Entailment, load_encoder
 

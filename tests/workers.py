@@ -1,7 +1,7 @@
 """A project on a real Neo4j with no processes, whose work a test does step by step."""
 
 from edgeproof.core.formats.rows.fields import TripleRow
-from edgeproof.core.inference.entailment import Entailment
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.graph import documents, snapshots
 from edgeproof.graph.claims import lookup, writes
 from edgeproof.graph.migrations import migrate
@@ -19,8 +19,7 @@ class Worker:
         migrate(graph)
         snapshots.make_possible(graph)
         self.graph, self.project = graph, Project(Settings.model_construct(), graph, graph, None, "test")
-        # No claim here has a passage for the entailment model.
-        self.validator = validation.Validator(self.project, Entailment(None))
+        self.validator = validation.Validator(self.project, GroundingModel())
 
     def add(self, *papers):
         self.graph.transact(lambda transaction: documents.store(transaction, papers, None))

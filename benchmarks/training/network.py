@@ -14,7 +14,6 @@ from edgeproof.core.trials.sentences.labels import MARKS
 BASES = {
     "tagger": "sentence-transformers/all-MiniLM-L6-v2",
     "direction": "sentence-transformers/all-MiniLM-L12-v2",
-    "sentences": "sentence-transformers/all-MiniLM-L6-v2",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "names": "sentence-transformers/all-MiniLM-L6-v2",
 }

@@ -17,7 +17,7 @@ class EdgeExample(Triple):
     verdict_reason: str
     quote: str | None = Field(None, description="The passage that shows the error.")
     source: str | None = None
-    right_value: str | None = Field(None, description="What the text gives in place of the object.")
+    right_value: str | None = Field(None, description="What the text gives in place of one of its ends.")
     wrong_properties: dict[str, str] = Field({}, description="What the text gives in place of these properties.")
 
 

@@ -10,15 +10,25 @@ from edgeproof.core.domain.schema import Schema, local_name
 
 _GENERIC = {"relates to", "related to", "related", "relation", "relationship", "rel", "directed", "edge", "link"}
 _AUXILIARIES = {"is", "was", "are", "were", "has", "had", "does", "can", "may"}
-_PREPOSITIONS = {"in", "of", "by", "to", "at", "on", "for", "from", "with", "as"}
-_IRREGULAR_VERBS = {"wrote", "won", "made", "built", "led", "sold", "bought", "taught"}
+_PREPOSITIONS = {"in", "of", "by", "to", "at", "on", "for", "from", "with", "as", "into", "against", "under", "near"}
+_IRREGULAR_VERBS = {"wrote", "won", "made", "built", "led", "sold", "bought", "taught", "left", "ran", "held", "met"}
 _PRESENT_VERBS = re.compile(
     r"(treat|cause|inhibit|activate|prevent|bind|contain|own|know|use|produce|include|encode|"
     r"cure|relieve|promote|suppress|stimulate|require|support|manufacture|develop|publish|direct|"
     r"border|orbit|block|target|induce|improve|worsen|employ|make|play|speak|\w*regulate|"
     r"like|love|prefer|manage|lead|run|teache|sell|supplie|advise|mentor|operate|acquire)s"
 )
-_ACTIVE_PARTICIPLES = {"acted", "played", "worked", "lived", "starred", "graduated", "studied", "moved", "invested"}
+_ACTIVE_PARTICIPLES = frozenset(
+    "acted played worked lived starred graduated studied moved invested participated served fought died appeared "
+    "competed partnered merged collaborated contributed performed resigned retired reported belonged".split()
+)
+_EVENTS = frozenset(
+    "acquired bought purchased sold founded cofounded established created invented discovered designed built "
+    "developed written authored composed directed produced published released launched born buried educated "
+    "awarded appointed elected dissolved recorded aired succeeded preceded replaced".split()
+)
+"""Participles of what happens once, and so stays true."""
+_PLURAL_NOUN = re.compile(r"\w*(?:ss|us|sis|ics|series|species|ers|ors|ions|ents|ants|ees|ucts)")
 
 
 def entity_name(name: str) -> str:
@@ -52,12 +62,13 @@ def _phrase(claim: Claim, schema: Schema) -> str:
     first, *rest = text.split()
     if first == "has" and rest and rest[-1] not in _PREPOSITIONS:
         return f"The {' '.join(rest)} of {{subject}} is {{object}}."
-    present = _PRESENT_VERBS.fullmatch(first) or (rest and first.endswith("s"))
     if rest and rest[-1] in _PREPOSITIONS and first not in _AUXILIARIES:
-        active = present or first in _ACTIVE_PARTICIPLES
-        return f"{{subject}} {text} {{object}}." if active else f"{{subject}} is {text} {{object}}."
-    past = not rest and (first.endswith("ed") or first in _IRREGULAR_VERBS)
-    if first in _AUXILIARIES or past or _PRESENT_VERBS.fullmatch(first):
+        active = first.endswith("s") or (first in _ACTIVE_PARTICIPLES and rest[-1] != "by")
+        verb = "" if active else "was " if first in _EVENTS else "is "
+        return f"{{subject}} {verb}{text} {{object}}."
+    past = (first.endswith("ed") and not first.endswith("eed") and len(rest) != 1) or first in _IRREGULAR_VERBS
+    present = _PRESENT_VERBS.fullmatch(first) or (first.endswith("s") and not _PLURAL_NOUN.fullmatch(first))
+    if first in _AUXILIARIES or past or present:
         return f"{{subject}} {text} {{object}}."
     return f"The {text} of {{subject}} is {{object}}."
 

@@ -29,6 +29,9 @@ Says = Literal[
 NUMBERS = "reported numbers"
 """The judge of a result that a row gives in numbers, which no model had to read."""
 SENTENCE_JUDGE = "sentence judge"
+"""The grounding model on an edge's own texts, or on a few short documents."""
+PAGE_JUDGE = "page judge"
+"""The grounding model on many or long documents, whose passages are weighed together."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Attestation:
     stratum: str | None = None
     """The part of the study's people that it is about. Different strata share nobody, so they add up."""
     right_value: str | None = None
-    """What its passage gives in place of the claim's object, as it is written there."""
+    """What its passage gives in place of one of the claim's ends, as it is written there."""
     wrong_properties: tuple[tuple[str, str], ...] = ()
     """The edge's own properties that its passage contradicts, each with the passage's value."""
 
@@ -186,7 +189,7 @@ class Verdict:
 
     @property
     def right_value(self) -> str | None:
-        """What the text gives in place of the claim's object, if that is why the claim is refuted."""
+        """What the text gives in place of one of the claim's ends, if that is why the claim is refuted."""
         given = (one.right_value for one in self.attestations if self.label == "refuted" and one.counts)
         return next(filter(None, given), None)
 

@@ -19,7 +19,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from edgeproof.core.inference.deberta import LeanDeberta
-from edgeproof.core.inference.files import EMBEDDER, ENTAILMENT, REFUSED, REVISIONS, SPARE_ENTAILMENT, compiled_folder
+from edgeproof.core.inference.files import EMBEDDER, ENTAILMENT, REFUSED, REVISIONS, compiled_folder
 from edgeproof.core.inference.runtime import CrossEncoder
 
 _SAMPLES = [
@@ -61,31 +61,6 @@ def label_order(model: Any) -> list[int]:
     return [model.config.label2id[label] for label in ("entailment", "neutral", "contradiction")]
 
 
-class _UnpaddedBart(torch.nn.Module):
-    """BART as a function from token ids [1, tokens] to logits [1, labels], in the order of `label_order`."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, input_ids: torch.Tensor) -> Any:
-        encoder, decoder = self.model.model.encoder, self.model.model.decoder
-
-        def embedded(half: Any, ids: torch.Tensor) -> Any:
-            places = half.embed_positions.weight[half.embed_positions.offset :][: ids.shape[1]]
-            return half.layernorm_embedding(half.embed_tokens(ids) + places)
-
-        # The decoder starts from the end mark, which is the input's last token.
-        read, hidden = embedded(encoder, input_ids), embedded(decoder, input_ids.roll(1, 1))
-        for layer in encoder.layers:
-            read = layer(read, None)
-        at = torch.arange(input_ids.shape[1])
-        causal = (at[None] > at[:, None]).float()[None, None] * -1e9
-        for layer in decoder.layers:
-            hidden = layer(hidden, causal, read, use_cache=False)
-        return self.model.classification_head(hidden[:, -1])[:, label_order(self.model)]
-
-
 def download(name: str) -> str:
     """Download a model at its pinned revision, and return its folder."""
     return snapshot_download(
@@ -113,8 +88,6 @@ def compile_model(name: str) -> None:
     inputs = ["input_ids"]
     if name == ENTAILMENT:
         model = LeanDeberta(model, [sample["input_ids"] for sample in samples])
-    elif name == SPARE_ENTAILMENT:
-        model = _UnpaddedBart(model).eval()
     else:
         inputs += ["attention_mask", "token_type_ids"]
     if name == EMBEDDER:
@@ -130,7 +103,7 @@ def compile_model(name: str) -> None:
         dynamo=False,
     )
     del model
-    if name in (ENTAILMENT, SPARE_ENTAILMENT):
+    if name == ENTAILMENT:
         _quantise_if_safe(draft)
     draft.rename(target)
 

@@ -6,6 +6,7 @@ only the token that the classifier reads.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -40,7 +41,9 @@ class EvenLinear(nn.Module):
         return ((x / largest) @ self.weight) * largest + self.bias
 
 
-class _Layer(nn.Module):
+class LeanLayer(nn.Module):
+    """One layer. `largest` has, for each of its linear layers, the usual size of each input channel."""
+
     def __init__(self, layer: Any, positions: Tensor, largest: dict[nn.Module, Tensor]) -> None:
         super().__init__()
         attention = layer.attention.self
@@ -88,7 +91,7 @@ class LeanDeberta(nn.Module):
     def __init__(self, model: Any, samples: list[Tensor]) -> None:
         super().__init__()
         config, body = model.config, model.deberta
-        largest = _largest_inputs(model, samples)
+        largest = largest_inputs(model, lambda: [model(input_ids=sample) for sample in samples])
         positions = body.encoder.get_rel_embedding()
         self.reach, buckets = config.max_position_embeddings - 1, config.position_buckets
         distances = torch.arange(-self.reach, self.reach + 1)
@@ -97,7 +100,7 @@ class LeanDeberta(nn.Module):
         # The checkpoint is published in half precision, so this halves the table and loses nothing.
         self.words = body.embeddings.word_embeddings.weight.detach().half()
         self.norm, self.heads = body.embeddings.LayerNorm, config.num_attention_heads
-        self.layers = nn.ModuleList(_Layer(x, positions, largest) for x in body.encoder.layer)
+        self.layers = nn.ModuleList(LeanLayer(x, positions, largest) for x in body.encoder.layer)
         self.pooler, self.classifier = model.pooler, model.classifier
 
     def forward(self, input_ids: Tensor) -> Tensor:
@@ -111,8 +114,8 @@ class LeanDeberta(nn.Module):
         return self.classifier(self.pooler(x[None]))  # type: ignore[no-any-return]
 
 
-def _largest_inputs(model: nn.Module, samples: list[Tensor]) -> dict[nn.Module, Tensor]:
-    """Return, for each linear layer, the largest value that each input channel takes on the samples."""
+def largest_inputs(model: nn.Module, run: Callable[[], object]) -> dict[nn.Module, Tensor]:
+    """Return, for each linear layer, the largest value that each input channel takes while `run` runs."""
     largest: dict[nn.Module, Tensor] = {}
 
     def record(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
@@ -121,8 +124,7 @@ def _largest_inputs(model: nn.Module, samples: list[Tensor]) -> dict[nn.Module, 
 
     linears = [module for module in model.modules() if isinstance(module, nn.Linear)]
     hooks = [linear.register_forward_pre_hook(record) for linear in linears]
-    for sample in samples:
-        model(input_ids=sample)
+    run()
     for hook in hooks:
         hook.remove()
     return largest

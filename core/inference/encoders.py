@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,16 +34,21 @@ class TrainedEncoder:
         options.intra_op_num_threads = 1
         model = weights_file(folder, f"{part}.onnx")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._heads = dict(np.load(weights_file(folder, f"{part}.npz")))
+        self._folder, self._part = folder, part
         self._pool = ThreadPoolExecutor(cores())
 
-    def _run(self, pieces: Pieces) -> Vectors:
+    @cached_property
+    def _heads(self) -> dict[str, Vectors]:
+        return dict(np.load(weights_file(self._folder, f"{self._part}.npz")))
+
+    def run(self, pieces: Pieces) -> Vectors:
+        """Return one input's [pieces, width] array, computed in the caller's thread."""
         feed = {"ids": np.array([pieces.ids], np.int64), "marks": np.array([pieces.marks], np.int64)}
         return np.asarray(self._session.run(None, feed)[0][0])
 
     def vectors(self, inputs: Sequence[Pieces]) -> list[Vectors]:
         """Return a [pieces, width] array for each input."""
-        return list(self._pool.map(self._run, inputs))
+        return list(self._pool.map(self.run, inputs))
 
     def head(self, name: str, vectors: Vectors) -> Vectors:
         """Apply one linear head to the last axis."""

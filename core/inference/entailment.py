@@ -1,15 +1,14 @@
 """The entailment model: does a passage entail a sentence, or contradict it?"""
 
-import copy
 import threading
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from typing import NamedTuple, Protocol
 
 from cachetools import LRUCache
 
 from edgeproof.core.domain.identity import digest
-from edgeproof.core.inference.fetch import ensure_entailment
-from edgeproof.core.inference.files import ENTAILMENT, compiled_entailment, compiled_folder
+from edgeproof.core.inference.fetch import ensure_model
+from edgeproof.core.inference.files import ENTAILMENT
 from edgeproof.core.inference.runtime import CrossEncoder, Floats, Pair
 
 
@@ -28,23 +27,13 @@ class Encoder(Protocol):
 
 
 class Entailment:
-    """The entailment model, with a cache of its answers, since claims on one topic ask the same questions."""
+    """The entailment model, with a cache of its answers."""
 
     def __init__(self, encoder: Encoder, memory: MutableMapping[str, Inference] | None = None) -> None:
-        self.name = (compiled_entailment() or ENTAILMENT).rpartition("/")[2]
+        self.name = ENTAILMENT.rpartition("/")[2]
         self._encoder = encoder
         self._memory = LRUCache(50_000) if memory is None else memory
         self._lock = threading.Lock()
-        self._interrupt: Callable[[], None] | None = None
-
-    def interruptible(self, interrupt: Callable[[], None]) -> "Entailment":
-        """Return a view of the model that calls `interrupt` after each new pair.
-
-        `interrupt` may raise to stop the work. The answers up to then stay in the cache.
-        """
-        view = copy.copy(self)
-        view._interrupt = interrupt if isinstance(self._encoder, CrossEncoder) else None  # A GPU wants batches.
-        return view
 
     def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         """Return the model's answer for each pair of a premise and a hypothesis."""
@@ -52,13 +41,11 @@ class Entailment:
         with self._lock:
             known = {pair: self._memory[key] for pair, key in keys.items() if key in self._memory}
         new = [pair for pair in keys if pair not in known]
-        for batch in filter(None, [[pair] for pair in new] if self._interrupt else [new]):
-            rows = self._encoder.probabilities(batch).tolist()
+        if new:
+            rows = self._encoder.probabilities(new).tolist()
             with self._lock:
-                for pair, row in zip(batch, rows, strict=True):
+                for pair, row in zip(new, rows, strict=True):
                     known[pair] = self._memory[keys[pair]] = Inference(*row)
-            if self._interrupt:
-                self._interrupt()
         return [known[pair] for pair in pairs]
 
 
@@ -69,7 +56,7 @@ def load_encoder(device: str = "cpu") -> Encoder:
 
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cpu":
-        return CrossEncoder(compiled_folder(ensure_entailment()))
+        return CrossEncoder(ensure_model(ENTAILMENT))
     from edgeproof.core.inference.batched import BatchedEncoder
 
-    return BatchedEncoder(ensure_entailment(), device)
+    return BatchedEncoder(ENTAILMENT, device)

@@ -7,11 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from edgeproof.core.domain.errors import UnavailableError
-from edgeproof.core.inference.files import ENTAILMENT, REFUSED, SPARE_ENTAILMENT, compiled_entailment, compiled_folder
-
-
-class ModelRefusedError(UnavailableError):
-    """The hub was reached, and does not serve the model."""
+from edgeproof.core.inference.files import REFUSED, compiled_folder
 
 
 def ensure_model(name: str) -> Path:
@@ -26,25 +22,10 @@ def ensure_model(name: str) -> Path:
             command = [sys.executable, "-m", "edgeproof.core.inference.compile", name]
             status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
             if status == REFUSED:
-                raise ModelRefusedError(
-                    f"The model hub refuses {name}. Have it allowed, or set HF_ENDPOINT to another."
-                )
+                raise UnavailableError(f"The model hub refuses {name}. Have it allowed, or set HF_ENDPOINT to another.")
             if status:
                 raise UnavailableError(
                     f"Could not prepare the model {name}. Check the connection to huggingface.co "
                     "(or set HF_ENDPOINT to a mirror) and run the command again."
                 )
     return folder
-
-
-def ensure_entailment() -> str:
-    """Return the name of the entailment model, fetching it first if need be."""
-    if name := compiled_entailment():
-        return name
-    try:
-        ensure_model(ENTAILMENT)
-    except ModelRefusedError:
-        print(f"The model hub refuses {ENTAILMENT}, so the slower {SPARE_ENTAILMENT} takes its place.", file=sys.stderr)
-        ensure_model(SPARE_ENTAILMENT)
-        return SPARE_ENTAILMENT
-    return ENTAILMENT

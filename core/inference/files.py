@@ -7,14 +7,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-SPARE_ENTAILMENT = "facebook/bart-large-mnli"
-"""Used where the hub refuses the usual model, as a mirror with a list of allowed models may. It is slower."""
+"""It compares extracted claims with a reference. Verdicts do not use it."""
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 EXTRACTOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 REVISIONS = {
     ENTAILMENT: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    SPARE_ENTAILMENT: "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce",
     RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     EXTRACTOR: "31b70e2e869a7173562077fd711b654946d38674",
@@ -36,8 +34,3 @@ def compiled_folder(model: str) -> Path:
     The name includes the kind of processor, since a model is checked on the one that compiled it.
     """
     return cache_folder() / "models" / f"{model.replace('/', '--')}-{platform.machine()}-1"
-
-
-def compiled_entailment() -> str | None:
-    """Return the name of the entailment model that is ready to run, if one is."""
-    return next((name for name in (ENTAILMENT, SPARE_ENTAILMENT) if compiled_folder(name).exists()), None)

@@ -67,6 +67,8 @@ class Case:
     question: Question | None = None
     results: tuple[Attestation, ...] = ()
     """A protocol's claim comes with its question and the results in its grid, and is judged on nothing else."""
+    chunks: frozenset[str] = frozenset()
+    """The keys of those documents that are a watched graph's own text."""
 
     def as_named_in(self, *documents: Document) -> Claim:
         """The claim, with each end under the name that these documents use."""

@@ -10,8 +10,8 @@ from edgeproof.core.domain.verdict import Attestation, Judgement, Label, Questio
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.checks import CHECKS
-from edgeproof.core.judges.facts import ROUNDS
-from edgeproof.core.judges.sentences.wording import of_negated, what_sources_say
+from edgeproof.core.judges.grounding.pages import ROUNDS
+from edgeproof.core.judges.grounding.wording import of_negated, what_sources_say
 from edgeproof.core.judges.statements import with_provenance
 from edgeproof.core.synthesis import wording
 from edgeproof.core.synthesis.body import Synthesis

@@ -1,28 +1,28 @@
 """The local judge: no network, no chat model. It reads the claim without its negation."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Effect, Schema
-from edgeproof.core.domain.sentence import affirmed, entity_name
+from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.domain.study import unknown_measure
-from edgeproof.core.domain.verdict import NUMBERS, Attestation, Judgement, Question, Stance, Usage
-from edgeproof.core.inference.entailment import Entailment
+from edgeproof.core.domain.verdict import NUMBERS, Attestation, Judgement, Question, Usage
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.checks import CHECKS, violation
 from edgeproof.core.judges.conclusion import Findings, synthesis_so_far
-from edgeproof.core.judges.facts import read_fact
+from edgeproof.core.judges.grounding.effects import as_a_fact, with_results_named
+from edgeproof.core.judges.grounding.judging import from_opinions, from_text
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.nothing import why_nothing
 from edgeproof.core.judges.reports import from_report, is_set_aside
-from edgeproof.core.judges.sentences import own_words
 from edgeproof.core.judges.statements import as_stated, asserted, row_documents, row_passage
 from edgeproof.core.synthesis.label import STANCES, deciding, label_of
 from edgeproof.core.synthesis.synthesis import synthesise
 
 
-def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Findings:
+def judge_locally(case: Case, schema: Schema, model: GroundingModel) -> Findings:
     """Check the claim against the schema, then read its rows' numbers, its rows' passages and its documents."""
     if case.question:
         return _weighed(case, schema, list(case.results), 0.5)
@@ -37,12 +37,14 @@ def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Finding
         numbered = {one.facts for one in found}
         quoted = {d: s for d, s in quoted.items() if s.facts not in numbered and not s.facts.impossibility}
         reported = _from_reports(case, question.asked, quoted)
-        found += own_words.with_results_named(case, own_words.own_texts(case, quoted, schema), reported, schema)
+        found += with_results_named(case, quoted, reported, schema, model)
+        if facts := as_a_fact(case, quoted, found, schema, model):
+            (found, probability), question = facts, replace(question, asked=None)
     elif predicate.of_document:
-        found, probability = _from_opinions(case, quoted, schema, entailment)
+        found, probability = from_opinions(case, quoted, schema, model)
     else:
-        found, probability = _from_text(case, quoted, schema, entailment)
-    findings = _weighed(case, schema, as_stated(found, quoted), probability)
+        found, probability = from_text(case, quoted, schema, model)
+    findings = _weighed(case, schema, question, as_stated(found, quoted), probability)
     if not any(one.counts for one in found):
         findings = replace(findings, nothing=why_nothing(case, schema))
     usage = Usage(seconds=time.perf_counter() - started)
@@ -52,21 +54,21 @@ def judge_locally(case: Case, schema: Schema, entailment: Entailment) -> Finding
 def judge_numbers(case: Case, schema: Schema) -> Findings:
     """Read only the numbers that the claim's rows report, for which no model is needed."""
     question = _question(case, schema)
-    return _weighed(case, schema, list(_from_numbers(case, schema, question)) if question.asked else [], 0.5)
+    return _weighed(case, schema, question, list(_from_numbers(case, schema, question)) if question.asked else [], 0.5)
 
 
 def _question(case: Case, schema: Schema) -> Question:
     return case.question or Question(entity_name(case.claim.object), schema.effect_of(case.claim), False, case.trivial)
 
 
-def _weighed(case: Case, schema: Schema, found: list[Attestation], probability: float) -> Findings:
+def _weighed(case: Case, schema: Schema, question: Question, found: list[Attestation], probability: float) -> Findings:
     """Add the studies that rows only describe, and one judgement on it all."""
     heard = {one.study for one in found if one.counts}
     # A text miner's word counts for nothing once its sentence is seen not to state the claim.
     misread = {one.study for one in found if one.says not in (None, "states", "not_named")}
     heard |= misread - {row.study for row in case.statements if row.declared_facts.describes_a_study}
     stated = [one for one in asserted(case, schema) if one.study not in heard or one.facts.impossibility]
-    findings = Findings((*found, *stated), (), _question(case, schema))
+    findings = Findings((*found, *stated), (), question)
     if not found:
         return findings
     stances = {one.stance for one in deciding(found)}
@@ -110,57 +112,3 @@ def _from_reports(case: Case, effect: Effect, quoted: Mapping[Document, OwnAttes
         if not (statement.extracted and (statement.study in settled or is_set_aside(case, statement.document))):
             found += from_report(case, effect, document, False)
     return found
-
-
-def _from_text(
-    case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, entailment: Entailment
-) -> tuple[list[Attestation], float]:
-    """Give the sentence judge the own passages that it can decide, and the entailment model all other text."""
-    own = own_words.own_texts(case, quoted, schema)
-    read = own_words.readings(case, own, schema)
-    stated = [own_words.attestation(*one) for one in read.items()]
-    if not (rest := tuple(document for document in (*quoted, *case.documents) if document not in read)):
-        return stated, own_words.together(stated) if stated else 0.5
-    found, probability = _from_facts(case, rest, schema, entailment)
-    if stated:
-        # Other text that takes no side must not outweigh, or lift, what the sources' own sentences show.
-        sided = [replace(one, probability=probability) for one in found if one.counts]
-        probability = own_words.together(stated + sided[:1])
-    unread = [document for document in own if document not in read]
-    return stated + own_words.with_facts_named(case, unread, found, schema, entailment), probability
-
-
-def _from_facts(
-    case: Case, documents: tuple[Document, ...], schema: Schema, entailment: Entailment
-) -> tuple[list[Attestation], float]:
-    if not (reading := read_fact(case.as_named_in(*documents), documents, schema, entailment)):
-        return [], 0.5
-    found = []
-    for one in reading.readings:
-        document, inference = one.window.document, one.inference
-        chance = inference.entailment + inference.neutral / 2
-        found.append(
-            Attestation(
-                document.id,
-                document.study,
-                one.stance,
-                chance,
-                one.window.passage,
-                document.facts,
-                judge=entailment.name,
-            )
-        )
-    return found, reading.probability
-
-
-def _from_opinions(
-    case: Case, quoted: Iterable[Document], schema: Schema, entailment: Entailment
-) -> tuple[list[Attestation], float]:
-    """An article does not name itself, so what it praises is read as its writer's opinion."""
-    sentence, found = affirmed(replace(case.claim, subject="The writer"), schema), []
-    for document in quoted:
-        (read,) = entailment.infer([(document.text, sentence)])
-        stance: Stance = "supports" if read.entailment > 0.5 else "refutes" if read.contradiction > 0.9 else "neutral"
-        passage, chance = document.passage(0, len(document.text)), read.entailment + read.neutral / 2
-        found.append(Attestation(document.id, document.study, stance, chance, passage, judge=entailment.name))
-    return found, max((one.probability for one in found), default=0.5)

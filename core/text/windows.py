@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from edgeproof.core.domain.document import Document, Passage
 from edgeproof.core.text.instructions import is_instruction
-from edgeproof.core.text.places import place_named, places_within
 from edgeproof.core.text.sentences import SplitDocument, split
 from edgeproof.core.text.terms import name_terms
 
@@ -19,7 +18,6 @@ _TRADE = re.compile(
     r"(?: (?:Systems|Software|Technolog(?:y|ies)|(?:Telec|C)ommunications|Network(?:s|ing)|Solutions|Microsystems|"
     r"Group|Holdings|Company|Industries|Enterprises|International|Labs|Laboratories|Pharmaceuticals|Limited))+$"
 )
-_PUTS_SOMEWHERE = re.compile(r"\bin\W*$")
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,8 @@ class Window:
     predicate: float
     document_names_object: bool
     score: float
-    within: str | None = None
-    """A place that it names instead of the object, and that lies within the object."""
+    position: int
+    """Of its last sentence, among the document's."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,6 @@ def shares(name: dict[str, float], text: SplitDocument) -> dict[int, float]:
 def find_windows(subject: str, wording: str, object_: str, documents: Iterable[Document]) -> Windows:
     """Return the passages that name most of a claim's subject, object and wording, best first."""
     texts = [split(document) for document in documents]
-    places = places_within(object_, (t.document.text for t in texts)) if _PUTS_SOMEWHERE.search(wording) else None
     subject_terms, object_terms = (name_terms(short_name(name)) for name in (subject, object_))
     # "Paris" in "Paris Hilton" is no sign of the object.
     object_terms = [term for term in object_terms if term not in subject_terms] or object_terms
@@ -83,11 +80,8 @@ def find_windows(subject: str, wording: str, object_: str, documents: Iterable[D
         subjects, objects, predicates = (shares(name, text) for name in names)
         if max(subjects.values(), default=0) < 0.5:
             continue
-        unnamed = (at for at in predicates if places and objects.get(at, 0) < 0.7)
-        within = {at: place for at in unnamed if places and (place := place_named(text.text(at), places))}
-        objects |= dict.fromkeys(within, 0.9)
         known = {*subject_terms, *object_terms}
-        found = sorted(_windows(text, subjects, objects, predicates, within, known), key=lambda w: -w.score)
+        found = sorted(_windows(text, subjects, objects, predicates, known), key=lambda w: -w.score)
         if max(subjects.values()) > 0.7:
             naming_subject += 1
             side_by_side += any(w.subject > 0.45 and w.object > 0.7 for w in found)
@@ -100,7 +94,6 @@ def _windows(
     subjects: dict[int, float],
     objects: dict[int, float],
     predicates: dict[int, float],
-    within: dict[int, str],
     known: set[str],
 ) -> Iterator[Window]:
     sentences = text.sentences
@@ -130,7 +123,7 @@ def _windows(
         score -= 0.15 * (last - first) + 0.5 * (length < 30) + max(0, length - 250) / 800
         score -= 0.6 * text.text(last).endswith("?")
         passage = text.document.passage(sentences[first].start, end)
-        yield Window(text.document, passage, subject, object_, predicate, names_object, score, within.get(last))
+        yield Window(text.document, passage, subject, object_, predicate, names_object, score, last)
 
 
 def _is_about_another(sentence: str, known: set[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from edgeproof.core.domain.score import Score
 from edgeproof.core.domain.verdict import Attestation, Verdict
-from edgeproof.core.judges.sentences.wording import source_says
+from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.graph.records.claims import Assessment

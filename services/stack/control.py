@@ -156,14 +156,12 @@ class Stack:
 
     def _plan(self, given: dict[str, str]) -> dict[str, dict[str, str]]:
         """Return the commands that the supervisor is to run and their environment, fetching what is missing."""
-        from edgeproof.core.inference.fetch import ensure_entailment
         from edgeproof.services.stack import ollama, programs, servers
 
         if "NEO4J_URI" not in given:
             programs.neo4j_libraries()
         if "REDIS_URL" not in given:
             programs.redis_server()
-        ensure_entailment()
         home, ports = self.home, self.home.claim_ports()
         commands: dict[str, list[str]] = {}
         environment = {"EDGEPROOF_API_KEY": home.secret("api"), "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": ""} | given

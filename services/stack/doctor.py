@@ -14,7 +14,7 @@ import redis
 
 from edgeproof.client import ApiError, Client
 from edgeproof.core.domain.errors import EdgeproofError
-from edgeproof.core.inference.files import SPARE_ENTAILMENT, cache_folder, compiled_entailment, compiled_folder
+from edgeproof.core.inference.files import cache_folder
 from edgeproof.core.inference.gateway import Connection, NoUsableReplyError, check_model
 from edgeproof.graph.database import Database
 from edgeproof.graph.inspection import inspect_server
@@ -108,10 +108,6 @@ def _machine() -> Iterator[Diagnosis]:
         else "Set EDGEPROOF_CACHE to a folder that you can write, with 3 GB free."
     )
     yield Diagnosis("cache", not fix, f"{free >> 30} GB free in {cache_folder()}", fix)
-    model = compiled_entailment() or "not downloaded yet, which `edgeproof up` does"
-    if model == SPARE_ENTAILMENT:
-        model += f", because the hub refused the usual model. To ask for that again, delete {compiled_folder(model)}"
-    yield Diagnosis("local judge", True, model)
 
 
 def chat_models(settings: Settings) -> Iterator[Diagnosis]:

@@ -246,14 +246,22 @@ def _with_graph_text(
 
     def with_chunks(dossier: Dossier) -> Dossier:
         case, stated = dossier.case, dossier.brief.stated
-        if case.named or schema.effect_of(case.claim):
-            return dossier
-        give_way()
-        if (keys := chunks.preferred(project.graph, project.watched, stated, case.documents)) is None:
-            return dossier
-        unsure = discounted(stated)
-        kept = tuple(one for one in searching.usable(project, case.claim, keys) if one.key not in unsure)
-        return replace(dossier, case=replace(case, documents=kept))
+        if not case.named:
+            give_way()
+            keys = chunks.preferred(project.graph, project.watched, stated, case.documents)
+            if keys is not None and schema.effect_of(case.claim):  # No study that a search found may be left out.
+                held = {one.key for one in case.documents}
+                linked = searching.usable(project, case.claim, [key for key in keys if key not in held])
+                case = replace(case, documents=(*linked, *case.documents))
+            elif keys is not None:
+                unsure = discounted(stated)
+                kept = (one for one in searching.usable(project, case.claim, keys) if one.key not in unsure)
+                case = replace(case, documents=tuple(kept))
+        read = (watches[one.edge_type].documents for one in stated if one.edge_type in watches)
+        places = [chunks.Chunks(project.watched, place) for place in set(read) if place]
+        own = (one.key for one in case.documents if any(place.node_of(one.id) is not None for place in places))
+        case = replace(case, chunks=frozenset(own))
+        return replace(dossier, case=case, possible=[one for one in dossier.possible if one not in case.documents])
 
     return list(map(with_chunks, dossiers))
 

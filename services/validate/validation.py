@@ -10,12 +10,12 @@ from typing import TypeVar
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.verdict import Verdict
-from edgeproof.core.inference.entailment import Entailment
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.base_rate import BaseRates
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude, negated, reviewed, verdict
+from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.registry import judge_of
 from edgeproof.graph import decisions, protocols
@@ -65,8 +65,8 @@ def _isolating(step: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]) -
 
 
 class Validator:
-    def __init__(self, project: Project, entailment: Entailment) -> None:
-        self._project, self._entailment = project, entailment
+    def __init__(self, project: Project, model: GroundingModel) -> None:
+        self._project, self._model = project, model
         self._pool = ThreadPoolExecutor(cores())
         self._batch_seconds = min(BATCH_SECONDS, project.settings.work_seconds / 5)
         self.batch_size = 8
@@ -128,7 +128,7 @@ class Validator:
             if should_yield():
                 raise _Yielded
 
-        entailment = self._entailment.interruptible(give_way) if lane == "bulk" else self._entailment
+        model = self._model.interruptible(give_way) if lane == "bulk" else self._model
         gathered = _isolating(lambda some: gather(project, some, schema, give_way), due)
         # A bulk batch is sized to take BATCH_SECONDS, so it is cut short only when it takes far longer.
         deadline = time.monotonic() + (2 * self._batch_seconds if lane == "bulk" else LIVE_SECONDS)
@@ -141,7 +141,7 @@ class Validator:
             method = methods[dossier.brief.item.id]
             try:
                 case = open_case(project, dossier, schema, give_way)
-                findings = judge_locally(case, schema, entailment)
+                findings = judge_locally(case, schema, model)
                 local = conclude(case, findings, method, calibrations.get(method, Calibration()))
             except _Yielded:
                 return None

@@ -65,12 +65,12 @@ def _serve(
 
 
 def run_model_worker(project: Project, app: Any) -> None:
-    from edgeproof.core.inference.entailment import Entailment, load_encoder
+    from edgeproof.core.judges.grounding.model import GroundingModel
     from edgeproof.services.validate.validation import Validator
 
-    entailment = Entailment(load_encoder(project.settings.device))
-    entailment.infer([("The model is loaded.", "The first claim will not wait for it.")])
-    validator = Validator(project, entailment)
+    model = GroundingModel()
+    model.load()
+    validator = Validator(project, model)
     sys.setswitchinterval(TURN_SECONDS)
 
     live_work_waits = cached(TTLCache(1, LOOK_SECONDS), lock=threading.Lock())(lambda: has_message(project, "live"))

@@ -186,9 +186,9 @@ def test_consensus_fails_without_a_majority_of_answers():
         consult(Case(CLAIM), "consensus", panel(server, ["openai:a", "openai:b"], consensus_of="direct"))
 
 
-def test_judges_that_disagree_give_unverified(entailment):
+def test_judges_that_disagree_give_unverified(grounding):
     case = Case(CLAIM, (Document("page", "Mira Holt was born in Bergen."),))
-    local = conclude(case, judge_locally(case, Schema(), entailment), "cascade", Calibration())
+    local = conclude(case, judge_locally(case, Schema(), grounding), "cascade", Calibration())
     with in_turn(FALSE) as server:
         verdict = judge_of("cascade").consult(case, local, panel(server, sure_from=1.0))
     assert (local.label, verdict.label, verdict.reason) == ("supported", "unverified", "The judges disagree.")
@@ -196,7 +196,7 @@ def test_judges_that_disagree_give_unverified(entailment):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_names_itself_quotes_truly_and_lets_pooled_numbers_decide(method, entailment):
+def test_every_method_names_itself_quotes_truly_and_lets_pooled_numbers_decide(method, grounding):
     page = Document("page", "Mira Holt was born in Bergen.")
 
     def reply(asked):
@@ -205,7 +205,7 @@ def test_every_method_names_itself_quotes_truly_and_lets_pooled_numbers_decide(m
     def verdict_on(case):
         judge, local = judge_of(method), None
         if judge.reads_locally:
-            local = conclude(case, judge_locally(case, Schema(), entailment), method, Calibration())
+            local = conclude(case, judge_locally(case, Schema(), grounding), method, Calibration())
             if not judge.needs_chat(local, 1.0):
                 return local
         return judge.consult(case, local, panel(server, ["openai:a", "openai:b"], found=[page], sure_from=1.0))

@@ -9,7 +9,7 @@ from edgeproof.core.formats.papers.documents import read_documents
 from edgeproof.core.formats.papers.sections import find_sections
 from edgeproof.core.inference.batched import BatchedEncoder
 from edgeproof.core.inference.entailment import load_encoder
-from edgeproof.core.inference.fetch import ensure_entailment
+from edgeproof.core.inference.files import ENTAILMENT
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case, OwnAttestation, outside_sources
 from edgeproof.core.judges.conclusion import conclude
@@ -19,7 +19,7 @@ from edgeproof.core.trials.appraisal import appraised
 
 
 @pytest.fixture
-def judge(entailment):
+def judge(grounding):
     def run(claim, *texts, schema=Schema(), statements=(), named=False):
         documents = tuple(
             text
@@ -28,7 +28,7 @@ def judge(entailment):
             for n, text in enumerate(texts)
         )
         case = Case(claim if isinstance(claim, Claim) else Claim(*claim.split("|")), documents, statements, named)
-        verdict = conclude(case, judge_locally(case, schema, entailment), "local", Calibration())
+        verdict = conclude(case, judge_locally(case, schema, grounding), "local", Calibration())
         stored = {document.id: document.text for document in documents}
         for passage in (a.passage for a in verdict.attestations if not a.from_row):
             assert stored[passage.document][passage.start : passage.end] == passage.text
@@ -234,7 +234,7 @@ def test_the_compiled_model_answers_as_the_original_does():
         for n in (1, 30)
         for text in ("It was dry.", "It rained.", "Leeds is big.")
     ]
-    original = BatchedEncoder(ensure_entailment(), "cpu").probabilities(pairs)
+    original = BatchedEncoder(ENTAILMENT, "cpu").probabilities(pairs)
     assert len(set(original.argmax(1))) == 3
     assert np.abs(load_encoder().probabilities(pairs) - original).max() < 0.15
 

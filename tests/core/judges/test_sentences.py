@@ -11,9 +11,9 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude, negated
+from edgeproof.core.judges.grounding.marking import find_ends
+from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.judges.local import judge_locally
-from edgeproof.core.judges.sentences.marking import find_ends
-from edgeproof.core.judges.sentences.wording import source_says
 from edgeproof.gnn.ranker import Ranker
 
 EDGE = Claim("imatinib", "INHIBITS", "ABL kinase")
@@ -25,11 +25,11 @@ STATED = [
 
 
 @pytest.fixture
-def judge(entailment):
+def judge(grounding):
     def run(claim, *passages, schema=Schema(), documents=(), reader=None):
         rows = tuple(OwnAttestation(claim, f"s{n}", f"s{n}", text, reader=reader) for n, text in enumerate(passages))
         case = Case(claim, tuple(documents), rows, named=bool(documents))
-        return conclude(case, judge_locally(case, schema, entailment), "local", Calibration())
+        return conclude(case, judge_locally(case, schema, grounding), "local", Calibration())
 
     return run
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from edgeproof.core.domain.verdict import Attestation, Says
-from edgeproof.core.judges.sentences.cues import CUES
+from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.synthesis.wording import names
 
 _SAID: dict[Says, str] = {
@@ -11,7 +11,7 @@ _SAID: dict[Says, str] = {
     "former": "The source says that it is no longer so ({}).",
     "negation": "The source denies it ({}): a negation{}.",
     "opposite": "The source says the opposite ({}).",
-    "other_value": "The source gives another value ({}).",
+    "other_value": "The source gives another value ({}){}.",
     "reversed": "The source has the arguments reversed ({}): it says this of the object, not of the subject.",
     "planned": "The source says only that it is planned ({}).",
     "hedge": "The source only says that it may be so ({}): a hedge{}.",
@@ -47,5 +47,16 @@ def what_sources_say(attestations: Iterable[Attestation], negated: bool) -> str:
 
 
 def _cue(says: Says, attestations: Iterable[Attestation]) -> str:
+    if says == "other_value":
+        given = dict.fromkeys(
+            value
+            for one in attestations
+            for value in (
+                one.right_value and f"“{one.right_value}”",
+                *(f"“{v}” for {k}" for k, v in one.wrong_properties),
+            )
+            if value
+        )
+        return f": {', '.join(given)}" if given else ""
     found = (CUES[says].search(one.passage.text) for one in attestations if one.passage and says in CUES)
     return next((f" (“{cue[0]}”)" for cue in found if cue), "")

@@ -1,4 +1,4 @@
-"""The words by which a sentence denies, hedges or only asks. Whether one bears on an edge is the judge's to say."""
+"""The words by which a sentence denies, hedges, only asks or ends a fact. The model says if one bears on an edge."""
 
 import re
 
@@ -19,5 +19,14 @@ CUES: dict[Says, re.Pattern[str]] = {
         r"(?i)\b(?:whether|aim(?:s|ed)?|objectives?|purpose|goal|sought|set out|plans? to|hypothes\w+|will|"
         r"(?:test|ask|determin|examin|investigat|assess|evaluat|explor|see)\w* if|"
         r"to (?:test|determine|examine|investigate|assess|evaluate|explore|study))\b|\?\W*$"
+    ),
+    "former": re.compile(
+        r"(?i)\b(?:former(?:ly)?|ex-\w+|previous(?:ly)?|once|onetime|erstwhile|used to|until|no longer|left|leaving|"
+        r"quit|resign\w*|retire\w*|step\w* (?:down|aside)|stood down|depart\w*|ousted|fired|dismissed|sacked|sold|sale|"
+        r"divest\w*|dispos\w*|sp[iu]n\w*[ -](?:off|out)|end(?:ed|ing)|terminat\w*|expired|lapsed|ceased|stopped|"
+        r"dropped|discontinued|dissolved|closed|cancel\w*|withdr[ae]wn?|exit\w*|divorce\w*|split|parted|replac\w*|"
+        r"succe(?:ed\w*|ssor)|predecessor|took over|hand\w* over|moved|relocat\w*|switched|gave up|"
+        r"completed|called off|abandoned|scrapped|collapsed|fell through|"
+        r"(?:from|between) (?:\w+ )?\d{4} (?:to|and|through) (?:\w+ )?\d{4})\b"
     ),
 }

@@ -1,4 +1,4 @@
-"""The relations that the sentence judge knows, and the predicates that stand for them."""
+"""SemRep's relations, whose sentences the grounding model was trained on, and the predicates that stand for them."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class EdgeRelation:
 
 @cache
 def _table() -> dict[str, dict[str, Any]]:
-    text = (files("edgeproof.core.judges.sentences") / "relations.yaml").read_text(encoding="utf-8")
+    text = (files("edgeproof.core.judges.grounding") / "relations.yaml").read_text(encoding="utf-8")
     return dict(yaml.safe_load(text))
 
 
@@ -35,10 +35,10 @@ def relations() -> dict[str, EdgeRelation]:
 
 
 @lru_cache(maxsize=4096)
-def relation_of(predicate: str) -> tuple[EdgeRelation, bool] | None:
-    """Return the relation that a predicate is read as, and whether its ends are the other way round."""
+def relation_of(predicate: str) -> EdgeRelation | None:
+    """Return the relation that a predicate is read as."""
     wanted = predicate_words(predicate).replace(" ", "_")
     for name, row in _table().items():
-        if wanted in (name, *row.get("predicates", ()), *row.get("inverses", ())):
-            return relations()[name], wanted in row.get("inverses", ())
+        if wanted in (name, *row.get("predicates", ())):
+            return relations()[name]
     return None

@@ -1,32 +1,27 @@
-# The relations that the sentence judge was trained on. Changing `words` or `opposite` needs a new training run.
+# SemRep's relations. After changing `words` or `opposite`, fit the layout again.
 #   words:      a pattern for the starts of the words that usually state it
-#   predicates: the others that are read as it; those in `inverses` with their ends the other way round
+#   predicates: the others that are read as it
 inhibits:
   words: inhibit|suppress|block|antagoni|reduc|decreas|lower|attenuat|down-?regulat|inactivat|abolish|diminish|repress|depress|prevent|impair|deplet|abrogat|counteract|revers|fall|fell|declin
   opposite: stimulates
   predicates: [negatively_regulates, decreases_amount_or_activity_of]
-  inverses: [inhibited_by]
 stimulates:
   words: stimulat|activat|induc|increas|enhanc|potentiat|up-?regulat|promot|augment|elevat|rais|rise|rose|agonis|evok|elicit|trigger|accelerat|facilitat|boost
   opposite: inhibits
   predicates: [activates, positively_regulates, increases_amount_or_activity_of]
-  inverses: [stimulated_by, activated_by]
 disrupts:
   words: disrupt|inhibit|suppress|block|reduc|decreas|impair|attenuat|abolish|interfer|damag|disturb|prevent|delay|abrogat|arrest
   opposite: augments
-  inverses: [disrupted_by]
 augments:
   words: augment|enhanc|increas|stimulat|promot|potentiat|induc|activat|accelerat|facilitat|improv|elevat
   opposite: disrupts
 causes:
   words: caus|induc|lead|led$|result|due$|produc|provok|trigger|responsib|[a]?etiolog|secondary|attribut|elicit|contribut
   opposite: prevents
-  inverses: [caused_by]
 prevents:
   words: prevent|protect|prophyla|reduc|avoid|avert|lower|decreas|inhibit|block|suppress
   opposite: causes
   predicates: [preventative_for_condition]
-  inverses: [prevented_by]
 predisposes:
   words: predispos|risk|susceptib|predict|prone|likel
   opposite: prevents
@@ -34,11 +29,9 @@ predisposes:
 treats:
   words: treat|therap|manag|cur(?:e|ed|es|ing|ative)$|effective|efficac|reliev|alleviat|ameliorat|improv|benefi|respon|heal(?:s|ed|ing)?$|remission|control|resolv
   predicates: [treats_or_applied_or_studied_to_treat, applied_to_treat, ameliorates_condition]
-  inverses: [treated_by]
 affects:
   words: affect|effect|influenc|regulat|modulat|alter|chang|role|impact|control|mediat|increas|decreas|reduc|enhanc|inhibit|modif
   predicates: [regulates]
-  inverses: [affected_by]
 interacts_with:
   words: interact|bind|bound|effect|affect|influenc|react|complex|affinit|substrate|ligand|regulat|modulat|inhibit|stimulat|activat|block|action|phosphorylat|cleav|hydroly|metaboli|mediat|alter|induc|increas|decreas|reduc
   symmetric: true
@@ -53,19 +46,14 @@ coexists_with:
 complicates:
   words: complicat|aggravat|exacerbat|worsen|sequel
   predicates: [exacerbates_condition]
-  inverses: [complicated_by]
 manifestation_of:
   words: manifest|symptom|sign(?:s)?$|present|feature|characteri|express
-  inverses: [has_manifestation]
 diagnoses:
   words: diagnos|detect|reveal|identif|screen|confirm|show|assess|evaluat|demonstrat
-  inverses: [is_diagnosed_by]
 produces:
   words: produc|secret|synthesi|releas|express|generat|deriv|form(?:s|ed|ation)?$
-  inverses: [produced_by]
 precedes:
   words: preced|before|after|follow|prior|subsequent|then$|later
-  inverses: [preceded_by]
 uses:
   words: us(?:e|es|ed|ing)$|employ|utili|means|based|appl|perform
 administered_to:

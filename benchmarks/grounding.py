@@ -1,0 +1,80 @@
+"""Whether a text states an edge: WebNLG, Re-DocRED and SemRep through `check`, and a business graph through `watch`.
+
+Only test rows are read, unless `--part tune` is given. `untrained.py` has the baseline.
+"""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from edgeproof.client import models
+from edgeproof.core.evaluation.metrics import balanced_accuracy
+
+from datasets import business, grounding, is_held_out, parser, semrep
+from harness import Stack, eventually, fresh_stack, write_rows
+
+SETS = ("webnlg", "redocred", "semrep", "business")
+BUILD = """UNWIND $chunks AS chunk CREATE (:Chunk {id: chunk.id, text: chunk.text, date: chunk.date})
+WITH count(*) AS made UNWIND $edges AS edge
+MERGE (s:Entity {name: edge.subject}) MERGE (o:Entity {name: edge.object})
+CREATE (s)-[r:$(edge.predicate)]->(o) SET r = edge.properties, r.row = edge.row
+WITH s, o, edge MATCH (c:Chunk {id: edge.chunk}) MERGE (c)-[:MENTIONS]->(s) MERGE (c)-[:MENTIONS]->(o)"""
+JUDGED = """MATCH (:Entity)-[r {verdict_state: 'done'}]->()
+RETURN r.verdict AS verdict, r.source_says AS source_says ORDER BY r.row"""
+
+
+def report(name: str, found: list[dict]) -> None:
+    """Print the figures of rows that have a `label`, a `verdict` and `source_says`."""
+    truth, verdicts = np.array([row["label"] for row in found]), np.array([row["verdict"] for row in found])
+    said, refuted = verdicts == "supported", verdicts == "refuted"
+    accuracy, low, high = balanced_accuracy(truth, said)
+    print(
+        f"{name}, {len(found)} rows: balanced accuracy {accuracy:.3f} ({low:.3f} to {high:.3f}), "
+        f"precision {truth[said].mean():.3f} of {said.sum()}, true supported {said[truth].mean():.3f}, "
+        f"false refuted {refuted[~truth].mean():.3f}, true refuted {refuted[truth].mean():.3f}"
+    )
+    for kind in sorted({row.get("kind", str(row["label"])) for row in found}):
+        own = [row for row in found if row.get("kind", str(row["label"])) == kind]
+        print(
+            f"  {kind}: {dict(Counter(r['verdict'] for r in own))} {dict(Counter(r['source_says'] for r in own))}",
+            flush=True,
+        )
+
+
+def checked(stack: Stack, scratch: Path, triples: list[dict]) -> list[dict]:
+    """Return the triples with their results from `check`. Each row brings its text as its passage."""
+    given = [{key: row[key] for key in ("id", "subject", "predicate", "object", "passage")} for row in triples]
+    results = {row["id"]: row for row in stack.rows("check", write_rows(scratch / "triples.jsonl", given))}
+    return [row | {key: results[row["id"]].get(key) for key in ("verdict", "source_says")} for row in triples]
+
+
+def watched(stack: Stack, part: str) -> list[dict]:
+    """Return a business graph's edges with what a watch wrote on them. A chunk is linked to its own edges' ends."""
+    chunks, edges = business(part)
+    stack.cypher(BUILD, chunks=list(chunks.values()), edges=[edge | {"row": n} for n, edge in enumerate(edges)])
+    stack.client.watch(models.WatchOptions(types=sorted({edge["predicate"] for edge in edges}), documents="Chunk.text"))
+    eventually(lambda: len(stack.cypher(JUDGED)) == len(edges), 900)
+    stack.settle()
+    return [edge | row | {"label": edge["true"]} for edge, row in zip(edges, stack.cypher(JUDGED), strict=True)]
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    arguments.add_argument("--part", choices=["tune", "test"], default="test")
+    options = arguments.parse_args()
+    with fresh_stack() as (stack, scratch):
+        for name in sorted(options.sets, key=SETS.index):
+            if name == "business":
+                report(name, watched(stack, "dev" if options.part == "tune" else "test"))
+            elif name == "semrep":
+                report(name, checked(stack, scratch, semrep(options.data, options.part)))
+            else:
+                report(name, found := checked(stack, scratch, grounding(options.data, name, options.part)))
+                if unseen := [row for row in found if is_held_out(row["predicate"])]:
+                    report(f"{name}, predicates held out", unseen)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""The grounding judge: from a case's texts to attestations and one probability."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from edgeproof.core.domain.document import Document
+from edgeproof.core.domain.schema import Schema
+from edgeproof.core.domain.verdict import PAGE_JUDGE, SENTENCE_JUDGE, Attestation, Stance
+from edgeproof.core.judges.case import Case, OwnAttestation
+from edgeproof.core.judges.grounding.edges import edge_of
+from edgeproof.core.judges.grounding.excerpts import whole_excerpt
+from edgeproof.core.judges.grounding.model import GroundingModel
+from edgeproof.core.judges.grounding.pages import read_pages
+from edgeproof.core.judges.grounding.questions import Asked, asked_of
+from edgeproof.core.judges.grounding.reading import SURE
+from edgeproof.core.judges.grounding.texts import read_texts, together
+from edgeproof.core.judges.grounding.timeline import out_of_bounds
+
+FEW, SHORT = 3, 4000
+"""Documents are read sentence by sentence if there are no more than FEW, or none has more than SHORT characters."""
+
+
+def _are_texts(documents: Sequence[Document]) -> bool:
+    return len(documents) <= FEW or all(len(document.text) <= SHORT for document in documents)
+
+
+def own_texts(case: Case, quoted: Mapping[Document, OwnAttestation]) -> list[Document]:
+    """Return the texts that should state a claim: its rows' passages and documents, and its graph's chunks."""
+    is_named = case.named and _are_texts(case.documents)
+    documents = [one for one in case.documents if is_named or one.key in case.chunks]
+    return [document for document, row in quoted.items() if not row.extracted] + documents
+
+
+def from_text(
+    case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
+) -> tuple[list[Attestation], float]:
+    """Return what a case's texts say of a fact, and its probability."""
+    asked, own = asked_of(case, schema), own_texts(case, quoted)
+    given = [one for one in own if case.named or one.key not in case.chunks]
+    found = [one for one in (*quoted, *case.documents) if one not in given]
+    pages = [one for one in found if one not in own]
+    pages = [] if _are_texts(pages) else pages
+    readings = read_texts(asked, given, [one for one in found if one not in pages], model)
+    stated = [one.attestation(SENTENCE_JUDGE, one.excerpt.document in own) for one in readings]
+    probability = together(stated) if stated else 0.5
+    if pages and (read := read_pages(asked, edge_of(case.as_named_in(*pages), schema), pages, model)):
+        outside = [one.attestation(PAGE_JUDGE, False) for one in read.readings]
+        # Other text that takes no side must not outweigh, or lift, what the sources' own sentences show.
+        sided = [replace(one, probability=read.probability) for one in outside if one.counts]
+        probability = together(stated + sided[:1]) if stated else read.probability
+        stated += outside
+    return _within_bounds(asked, stated, probability)
+
+
+def _within_bounds(asked: Asked, found: list[Attestation], probability: float) -> tuple[list[Attestation], float]:
+    """Let the graph's own word that an edge has ended, or has not begun, outrank the texts that state it."""
+    if not (bound := out_of_bounds(asked)):
+        return found, probability
+    says, day = bound
+    kept = [replace(one, stance="neutral", says=None) if one.stance == "supports" else one for one in found]
+    stance: Stance = "refutes" if says == "former" else "neutral"
+    source = f"the edge's own date, {day}"
+    own = Attestation(source, source, stance, 1 - SURE, judge=SENTENCE_JUDGE, says=says)
+    return [*kept, own], 1 - SURE
+
+
+def from_opinions(
+    case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
+) -> tuple[list[Attestation], float]:
+    """An article does not name itself, so what it praises is read as its writer's opinion."""
+    edge, found = edge_of(replace(case.claim, subject="The writer"), schema), []
+    for document in quoted:
+        excerpt = whole_excerpt(edge, document, "The writer says: ")
+        chances = model.answer(excerpt).chances
+        is_denied = chances["negation"] + chances["opposite"] > SURE
+        stance: Stance = "supports" if chances["states"] > 0.5 else "refutes" if is_denied else "neutral"
+        found.append(
+            Attestation(document.id, document.study, stance, chances["states"], excerpt.passage, judge=PAGE_JUDGE)
+        )
+    return found, max((one.probability for one in found), default=0.5)

@@ -1,0 +1,108 @@
+"""What one excerpt, and one whole text, does with an edge."""
+
+from dataclasses import dataclass, replace
+
+from edgeproof.core.domain.verdict import Attestation, Says, Stance
+from edgeproof.core.judges.checks import figures_agree
+from edgeproof.core.judges.grounding.cues import CUES
+from edgeproof.core.judges.grounding.excerpts import Excerpt
+from edgeproof.core.judges.grounding.layout import blended
+from edgeproof.core.judges.grounding.model import ANSWERS, Chances, GroundingModel
+from edgeproof.core.judges.grounding.questions import Asked
+from edgeproof.core.judges.grounding.values import right_value, with_sequel, wrong_properties
+
+STATED = 0.6
+"""The probability that an excerpt needs to support an edge."""
+SURE = 0.8
+"""The probability that it needs to refute one, and that a hedge or an aim needs to overrule the trial reader."""
+_DENIALS: tuple[Says, ...] = ("negation", "opposite")
+
+
+@dataclass(frozen=True)
+class Reading:
+    excerpt: Excerpt
+    chances: Chances
+    says: Says
+    against: float = 0.0
+    """How surely it shows that the edge is false, if that is sure enough to count."""
+    right_value: str | None = None
+    wrong_properties: tuple[tuple[str, str], ...] = ()
+    outranked: bool = False
+    """Another passage is later or better placed to say, so this one takes no side."""
+
+    @property
+    def stance(self) -> Stance:
+        if self.outranked:
+            return "neutral"
+        return "refutes" if self.against else "supports" if self.says == "states" else "neutral"
+
+    def attestation(self, judge: str, is_own: bool) -> Attestation:
+        """Return the reading as evidence. Only the edge's own texts are said to do something with it."""
+        document, stance = self.excerpt.document, self.stance
+        chance = 1 - self.against if stance == "refutes" else self.chances["states"]
+        # A protocol counts for nothing, and a guess must not silence a sentence that states the claim.
+        facts = document.declared_facts if document.facts.design == "protocol" else document.facts
+        is_told = is_own and not (self.outranked and self.says == "states")
+        return Attestation(
+            document.id,
+            document.study,
+            stance,
+            round(min(chance, 0.5) if stance == "neutral" else chance, 3),
+            self.excerpt.passage,
+            facts,
+            judge=judge,
+            says=self.says if is_told or (stance == "refutes" and self.says == "former") else None,
+            right_value=self.right_value,
+            wrong_properties=self.wrong_properties,
+        )
+
+
+def _moved(chances: Chances, origin: Says, target: Says) -> Chances:
+    return chances | {origin: 0.0, target: chances[target] + chances[origin]}
+
+
+def _chances(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Chances:
+    """Return the model's answer, with what is known of the predicate and of the figures taken into account."""
+    chances = model.answer(excerpt).chances
+    if asked.symmetric:
+        chances = _moved(chances, "reversed", "co_mention" if asked.mined else "states")
+    if asked.timeless:
+        chances = _moved(chances, "former", "states")
+    if asked.mined and (excerpt.text == excerpt.sentence or excerpt.text == excerpt.document.text):
+        chances = blended(excerpt, asked.mined, chances)
+    if not figures_agree(asked.claim, excerpt.text):
+        chances = _moved(chances, "states", "other_value")
+    return _moved(chances, "other_value", "co_mention")  # It is another value only once that has been found.
+
+
+def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Reading:
+    """Return what an excerpt does with an edge. It refutes the edge only if it names both ends, and is sure."""
+    chances = _chances(asked, excerpt, model)
+    if chances["states"] > (0.5 if asked.mined else STATED):
+        longer = with_sequel(excerpt)
+        if wrong := tuple(wrong_properties(longer, asked.properties, model)):
+            return Reading(longer, chances, "other_value", chances["states"], wrong_properties=wrong)
+        return Reading(excerpt, chances, "states")
+    says = max(ANSWERS[1:], key=chances.__getitem__)
+    if not all(end.spans for end in excerpt.ends):
+        return Reading(excerpt, chances, "not_named")
+    against = sum(chances[one] for one in _DENIALS) if says in _DENIALS else chances[says]
+    if says == "reversed" and not asked.mined:  # That A inhibits B does not show that B does not inhibit A.
+        against = min(against, model.answer(replace(excerpt, edge=excerpt.edge.turned)).chances["states"])
+    elif says not in (*_DENIALS, "former"):
+        against = 0.0
+    return Reading(excerpt, chances, says, against if against > SURE and excerpt.names_both else 0.0)
+
+
+def with_right_value(asked: Asked, reading: Reading, model: GroundingModel) -> Reading:
+    """Return a reading as `other_value`, if the predicate has one value and the excerpt gives another."""
+    is_unstated = reading.says in ("co_mention", "not_named", "negation") and reading.chances["states"] < 1 - SURE
+    if not (asked.single and is_unstated and (found := right_value(reading.excerpt, asked.single, model))):
+        return reading
+    says: Says = "negation" if reading.stance == "refutes" else "other_value"
+    return replace(reading, says=says, against=found[1], right_value=found[0])
+
+
+def may_undo(excerpt: Excerpt) -> bool:
+    """Return whether a sentence has a word with which it could end or deny what another states."""
+    return any(CUES[kind].search(excerpt.sentence) for kind in ("former", "negation"))

@@ -1,0 +1,108 @@
+"""The value that a sentence gives in place of an edge's own: for one of its ends, a date or an amount."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from edgeproof.core.domain.properties import PropertyKind, property_kind
+from edgeproof.core.judges.grounding.edges import ENDS, End
+from edgeproof.core.judges.grounding.excerpts import Excerpt
+from edgeproof.core.judges.grounding.model import GroundingModel
+from edgeproof.core.text.quantities import AMOUNT, DATE, SHARE, currency_of, number_of, same_amount, same_day
+from edgeproof.core.text.terms import name_terms
+
+SURE_OF_VALUE = 0.9
+"""How surely the sentence must state the edge with the other value in its place."""
+_CAPITALISED = r"[^\W\da-z_][\w'’]*(?:-[A-Z]\w*)*"
+_NAME = re.compile(rf"(?!(?:The|An?|In|At|Its)\b){_CAPITALISED}(?:(?: (?:de|van|von|upon|&))? {_CAPITALISED})*")
+_FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?: [mb]illion)?")
+_LINKS: dict[PropertyKind, str] = {"date": "in", "start": "since", "end": "until", "amount": "for", "share": "with"}
+_OF_THE_DEAL = re.compile(
+    r"\s*(?:The|That|This) (?:\S+ ){0,2}(?:deal|price|purchase|transaction|acquisition|sale|agreement|contract|round|"
+    r"investment|takeover|appointment)\b.*?[.!?](?= [A-Z]|\s*$)|\s*It (?:paid|cost|closed)\b.*?[.!?](?= [A-Z]|\s*$)"
+)
+MOST_VALUES = 4
+"""The dates or amounts of one sentence that are put to the model."""
+
+
+@cache
+def _regions() -> dict[str, str]:
+    """Return the kind of each place that holds others, by its name."""
+    kinds = yaml.safe_load((Path(__file__).parent / "regions.yaml").read_text(encoding="utf-8"))
+    return {name.casefold(): kind for kind, names in kinds.items() for name in names}
+
+
+def _may_overlap(one: str, other: str) -> bool:
+    """Return whether two names may be of one thing, or of a place and a wider one, as Lyon and France are."""
+    first, second = (_regions().get(name.casefold().removeprefix("the ")) for name in (one, other))
+    return first != second or first in ("continents", "unions") or bool({*name_terms(one)} & {*name_terms(other)})
+
+
+def _states(excerpt: Excerpt, model: GroundingModel) -> float:
+    return model.answer(excerpt).chances["states"]
+
+
+def right_value(excerpt: Excerpt, end: End, model: GroundingModel) -> tuple[str, float] | None:
+    """Return what an excerpt has in place of one end, and how surely. The model points at it, and then confirms it."""
+    at = ENDS.index(end)
+    own, pointed = (excerpt.edge.subjects, excerpt.edge.objects)[at][0], model.answer(excerpt).pointed.get(end)
+    if pointed is None or not excerpt.ends[1 - at].whole:
+        return None
+    kind = DATE if DATE.fullmatch(own) else _FIGURE if _FIGURE.match(own) else _NAME
+    taken = [span for found in excerpt.ends for span in found.whole]
+    taken += [found.span() for found in DATE.finditer(excerpt.text) if kind is not DATE]
+    others = [
+        one for one in kind.finditer(excerpt.text) if not any(a < one.end() and one.start() < b for a, b in taken)
+    ]
+    if not others:
+        return None
+    value = min(others, key=lambda one: max(one.start() - pointed, pointed - one.end(), 0))[0].removesuffix("'s")
+    if {DATE: same_day, _FIGURE: same_amount, _NAME: _may_overlap}[kind](own, value):
+        return None
+    sure = _states(replace(excerpt, edge=excerpt.edge.with_end(end, value)), model)
+    return (value, sure) if sure > SURE_OF_VALUE else None
+
+
+def _agree(kind: PropertyKind, own: str, given: str) -> bool:
+    if kind == "share":
+        return same_amount(own, given) or same_amount(f"{100 * (number_of(own) or 0)}", given)
+    if kind == "amount":  # Sums in two currencies cannot be compared.
+        return same_amount(own, given) or len({currency_of(own), currency_of(given)} - {None}) > 1
+    return same_day(own, given)
+
+
+def with_sequel(excerpt: Excerpt) -> Excerpt:
+    """Return an excerpt with the next sentence, if that goes on about the same deal."""
+    document, passage = excerpt.document, excerpt.passage
+    if not (found := _OF_THE_DEAL.match(document.text, passage.end, passage.end + 400)):
+        return excerpt
+    return replace(
+        excerpt, passage=document.passage(passage.start, found.end()), text=f"{excerpt.text} {found[0].strip()}"
+    )
+
+
+def wrong_properties(
+    excerpt: Excerpt, properties: tuple[tuple[str, str], ...], model: GroundingModel
+) -> Iterator[tuple[str, str]]:
+    """Yield each property for which an excerpt that states the edge gives another value, with that value.
+
+    A sentence has other dates and sums than its edge's, so the model says which of them is the edge's.
+    """
+    for name, own in properties:
+        if not (kind := property_kind(name, own)):
+            continue
+        given = [one[0] for one in {"amount": AMOUNT, "share": SHARE}.get(kind, DATE).finditer(excerpt.text)]
+        if all(_agree(kind, own, value) for value in given):
+            continue
+        chances = {}
+        for value in given[:MOST_VALUES]:
+            wording = f"{excerpt.edge.wording.rstrip('.')} {_LINKS[kind]} {value}."
+            answer = model.answer(replace(excerpt, edge=excerpt.edge._replace(wording=wording))).chances
+            chances[value] = answer["states"] + answer["former"]
+        best = max(chances, key=chances.__getitem__)
+        if chances[best] > 0.5 and not any(_agree(kind, own, v) and chances.get(v, 1) > 0.5 for v in given):
+            yield name, best

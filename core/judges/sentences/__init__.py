@@ -1,1 +1,0 @@
-"""The sentence judge: does this sentence state this edge?"""
