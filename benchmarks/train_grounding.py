@@ -20,24 +20,25 @@ from datasets import parser
 ROUND = {
     "webnlg": 330,
     "webnlg by rule": 60,
-    "redocred": 190,
+    "redocred": 250,
     "redocred by rule": 50,
-    "fewrel": 100,
-    "fewrel by rule": 70,
-    "labels": 400,
+    "fewrel": 60,
+    "fewrel by rule": 40,
+    "labels": 330,
     "labels by rule": 70,
     "news": 130,
     "news by rule": 50,
-    "dated": 45,
+    "dated": 30,
+    "made-up news": 190,
     "semrep": 400,
-    "dimb": 40,
-    "templates": 140,
-    "own words": 35,
+    "dimb": 15,
+    "templates": 90,
+    "own words": 20,
     "other names": 40,
     "pages": 80,
 }
 """How many examples of each set one round has."""
-ROUNDS, COOLING = 15, 9
+ROUNDS, COOLING = 12, 7
 """The learning rate falls to nothing over the last COOLING rounds."""
 RATE, RATE_OF_HEADS, WARM_UP = 1e-4, 1e-3, 0.5
 

@@ -19,6 +19,7 @@ from edgeproof.core.text.windows import find_windows
 from training import edge_examples
 from training.dated_edges import dated_edges
 from training.edge_variants import ANOTHER, STATED, Labelled, inverted, variant, with_longer_name
+from training.news_templates import news_edges
 
 from datasets import cached_entailment, examples, schema
 
@@ -26,6 +27,8 @@ LONGEST = 128
 """In word pieces. Longer examples cost too much."""
 VARIED = ("webnlg", "redocred", "fewrel", "labels", "news")
 """The sets of everyday edges, from which rules make more."""
+FIRMS_FIRST = ("ACQUIRED", "OWNS", "SUPPLIES", "BASED_IN", "HEADQUARTERED_IN", "FOUNDED_IN", "LISTED_ON")
+"""Predicates whose subject is a firm."""
 WINDOWS = 4
 """Read of each FactBench fact's pages."""
 
@@ -95,6 +98,8 @@ class Sources:
             "other names": list(edge_examples.under_other_names(data, chance)),
         }
         sets["dated"] = list(dated_edges(sorted({one.claim.subject for one in sets["news"]}), 2000, chance))
+        firms = sorted({one.claim.subject for one in sets["news"] if one.claim.predicate in FIRMS_FIRST})
+        sets["made-up news"] = list(news_edges(firms, 4000, chance))
         for name in VARIED:
             sets[f"{name} by rule"] = list(self._variants(sets[name], chance))
         self.sets = {name: chance.sample(found, len(found)) for name, found in sets.items()}

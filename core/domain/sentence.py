@@ -28,7 +28,7 @@ _EVENTS = frozenset(
     "awarded appointed elected dissolved recorded aired succeeded preceded replaced".split()
 )
 """Participles of what happens once, and so stays true."""
-_PLURAL_NOUN = re.compile(r"\w*(?:ss|us|sis|ics|series|species|ers|ors|ions|ents|ants|ees|ucts)")
+_NOUN_IN_S = re.compile(r"\w*(?:ss|us|sis|ics|series|species)")
 
 
 def entity_name(name: str) -> str:
@@ -67,7 +67,7 @@ def _phrase(claim: Claim, schema: Schema) -> str:
         verb = "" if active else "was " if first in _EVENTS else "is "
         return f"{{subject}} {verb}{text} {{object}}."
     past = (first.endswith("ed") and not first.endswith("eed") and len(rest) != 1) or first in _IRREGULAR_VERBS
-    present = _PRESENT_VERBS.fullmatch(first) or (first.endswith("s") and not _PLURAL_NOUN.fullmatch(first))
+    present = _PRESENT_VERBS.fullmatch(first) or (first.endswith("s") and not _NOUN_IN_S.fullmatch(first))
     if first in _AUXILIARIES or past or present:
         return f"{{subject}} {text} {{object}}."
     return f"The {text} of {{subject}} is {{object}}."

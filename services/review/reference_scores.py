@@ -33,8 +33,8 @@ _ABOUT_RUN = ("run", "model", "passes", "malformed_rate", "tokens", "cost")
 
 
 @cache
-def _entailment() -> Entailment:
-    return Entailment(load_encoder())
+def _entailment(device: str) -> Entailment:
+    return Entailment(load_encoder(device))
 
 
 def _of_run(project: Project, job_id: str, passes: Sequence[str], unfiltered: bool) -> tuple[list[Item], StoredScore]:
@@ -134,12 +134,16 @@ def score(project: Project, job_id: str, options: StoredScore) -> None:
 
     def same(first: Item, second: Item, level: Level) -> bool:
         if record["matching"] == "semantic":
-            return equivalence.by_entailment(first, second, level, schema, _entailment())
+            return equivalence.by_entailment(first, second, level, schema, _entailment(project.settings.device))
         ballots.append(equivalence.votes(first, second, level, schema, gateway(project, job_id), options["panel"]))
         return 2 * sum(ballots[-1]) > len(ballots[-1])
 
     def support(item: Item) -> float:
-        return _entailment().infer([(item.passage or "", equivalence.sentence(item, schema))])[0].entailment
+        return (
+            _entailment(project.settings.device)
+            .infer([(item.passage or "", equivalence.sentence(item, schema))])[0]
+            .entailment
+        )
 
     suggester, found = Suggester(reference, matcher, noise_filter(project), support), {}
     for level in get_args(Level):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from importlib.resources import files
 
 import psutil
 import redis
@@ -108,6 +109,9 @@ def _machine() -> Iterator[Diagnosis]:
         else "Set EDGEPROOF_CACHE to a folder that you can write, with 3 GB free."
     )
     yield Diagnosis("cache", not fix, f"{free >> 30} GB free in {cache_folder()}", fix)
+    is_whole = (files("edgeproof.core.judges.grounding") / "weights" / "grounding.onnx").is_file()
+    found = "the grounding model" if is_whole else "its weights are missing"
+    yield Diagnosis("local judge", is_whole, found, "" if is_whole else "Install Edgeproof again.")
 
 
 def chat_models(settings: Settings) -> Iterator[Diagnosis]:

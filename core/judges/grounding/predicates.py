@@ -15,7 +15,7 @@ _PAST = re.compile(
     r"\b(?:was|were|had|former\w*|previous\w*|once|ex|past|until|alumn\w+|alma mater|birth|death|founder|author)\b"
 )
 _POST = (
-    r"(?:c[efto]o|chief \w+(?: officer)?|chair(?:man|woman|person)?|managing director|mayor|capital(?: city)?|"
+    r"(?:chief \w+(?: officer)?|chair(?:man|woman|person)?|managing director|mayor|capital(?: city)?|"
     r"(?:head ?quarters?|hq|head office)(?: city| location)?)"
 )
 _ONE_OBJECT = re.compile(

@@ -14,6 +14,7 @@ from edgeproof.core.text.quantities import DATE, day_of
 _RESUMES = re.compile(
     r"(?i)\b(?:rejoin|return|reappoint|reinstat|re-?hire|re-?elect|re-?acquir|resum|renew|bought back|again)"
 )
+_CHANGES = re.compile(r"(?i)\b(?:appointed|named|(?:took|taken) over|succeed|replac|moved|relocat|now\b|new\b)")
 
 
 def _year(reading: Reading) -> int | None:
@@ -27,13 +28,13 @@ def _written(reading: Reading) -> str:
 
 
 def _is_after(statement: Reading, ending: Reading) -> bool:
-    """Return whether a statement is known to be of a later time than an ending. If nothing says, it is not."""
+    """Return whether a statement is known to be later than what stands against it."""
     first, second = _year(ending), _year(statement)
     if first and second and first != second:
         return second > first
     if _written(ending) and _written(statement) and _written(ending) != _written(statement):
         return _written(statement) > _written(ending)
-    return bool(_RESUMES.search(statement.excerpt.sentence))
+    return bool((_RESUMES if ending.says == "former" else _CHANGES).search(statement.excerpt.sentence))
 
 
 def in_time(asked: Asked, readings: Sequence[Reading]) -> list[Reading]:
@@ -54,8 +55,13 @@ def in_time(asked: Asked, readings: Sequence[Reading]) -> list[Reading]:
     endings = [one for one in endings if one.against or (one.chances["former"] > 0.5 and one.excerpt.names_both)]
     if any(not any(_is_after(one, ending) for one in stated) for ending in endings):
         return [replace(one, outranked=True) if one.stance == "supports" else one for one in found]
-    # Two firms may supply each other, so one that is stated is not refuted by its reverse.
-    return [replace(one, outranked=True) if one.says in ("former", "reversed") else one for one in found]
+
+    def is_outranked(one: Reading) -> bool:
+        is_changeable = one.says == "negation" or (one.right_value and not asked.timeless)
+        # Two firms may supply each other, so an edge that is stated is not refuted by its reverse.
+        return one.says in ("former", "reversed") or bool(is_changeable and any(_is_after(s, one) for s in stated))
+
+    return [replace(one, outranked=is_outranked(one) or one.outranked) for one in found]
 
 
 def out_of_bounds(asked: Asked) -> tuple[Says, str] | None:

@@ -11,7 +11,7 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude, negated
-from edgeproof.core.judges.grounding.marking import find_ends
+from edgeproof.core.judges.grounding.mentions import find_ends
 from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.gnn.ranker import Ranker
@@ -107,7 +107,7 @@ def test_a_phrase_that_means_something_else_is_not_read_as_the_relation(judge):
     ],
 )
 def test_an_end_is_found_under_its_other_spellings(name, text, found):
-    assert [text[start:end] for start, end in find_ends(text, [name], ["nothing"])[0]] == found
+    assert [text[start:end] for start, end in find_ends(text, [name], ["nothing"])[0].whole] == found
 
 
 def test_mined_predicates_read_as_english():
