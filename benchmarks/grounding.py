@@ -14,7 +14,7 @@ from edgeproof.core.evaluation.metrics import balanced_accuracy
 from datasets import business, grounding, is_held_out, parser, semrep
 from harness import Stack, eventually, fresh_stack, write_rows
 
-SETS = ("webnlg", "redocred", "semrep", "business")
+SETS = ("business", "webnlg", "redocred", "semrep")
 BUILD = """UNWIND $chunks AS chunk CREATE (:Chunk {id: chunk.id, text: chunk.text, date: chunk.date})
 WITH count(*) AS made UNWIND $edges AS edge
 MERGE (s:Entity {name: edge.subject}) MERGE (o:Entity {name: edge.object})
@@ -45,6 +45,7 @@ def report(name: str, found: list[dict]) -> None:
 def checked(stack: Stack, scratch: Path, triples: list[dict]) -> list[dict]:
     """Return the triples with their results from `check`. Each row brings its text as its passage."""
     given = [{key: row[key] for key in ("id", "subject", "predicate", "object", "passage")} for row in triples]
+    given = [row | {"documents": ["none"]} for row in given]  # Else the business graph's chunks would be searched.
     results = {row["id"]: row for row in stack.rows("check", write_rows(scratch / "triples.jsonl", given))}
     return [row | {key: results[row["id"]].get(key) for key in ("verdict", "source_says")} for row in triples]
 
@@ -63,17 +64,19 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     arguments.add_argument("--part", choices=["tune", "test"], default="test")
+    arguments.add_argument("--all-predicates", action="store_true", help="also those that the model was trained on")
     options = arguments.parse_args()
     with fresh_stack() as (stack, scratch):
-        for name in sorted(options.sets, key=SETS.index):
+        for name in options.sets:
             if name == "business":
                 report(name, watched(stack, "dev" if options.part == "tune" else "test"))
             elif name == "semrep":
                 report(name, checked(stack, scratch, semrep(options.data, options.part)))
             else:
-                report(name, found := checked(stack, scratch, grounding(options.data, name, options.part)))
-                if unseen := [row for row in found if is_held_out(row["predicate"])]:
-                    report(f"{name}, predicates held out", unseen)
+                found = grounding(options.data, name, options.part)
+                is_strict = options.part == "test" and not options.all_predicates
+                found = [row for row in found if is_held_out(row["predicate"]) or not is_strict]
+                report(name, checked(stack, scratch, found))
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def rests_on(attestations: list[Attestation]) -> str:
     """Say which sources a verdict rests on, and what limits them all."""
     count = f"{len(attestations)} independent sources" if len(attestations) > 1 else "one source"
     reason = f"Rests on {count}: {names(attestations)}."
-    if all(one.from_row for one in attestations):
+    if all(one.from_row and (one.passage or not one.says) for one in attestations):
         kind = "passage was" if all(one.passage for one in attestations) else "reported numbers were"
         reason += f" Only the row's own {kind} read."
     if all(one.finding in ("uncontrolled", "association") for one in attestations):

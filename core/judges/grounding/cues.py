@@ -20,6 +20,10 @@ CUES: dict[Says, re.Pattern[str]] = {
         r"(?:test|ask|determin|examin|investigat|assess|evaluat|explor|see)\w* if|"
         r"to (?:test|determine|examine|investigate|assess|evaluate|explore|study))\b|\?\W*$"
     ),
+    "planned": re.compile(
+        r"(?i)\b(?:will|shall|(?:is|are|due|set|expected|scheduled|agreed|yet) to|expects?|intends?|plans?|hopes?|"
+        r"subject to|pending|await\w*|until|before|yet|next|must|needs?|requires?)\b"
+    ),
     "former": re.compile(
         r"(?i)\b(?:former(?:ly)?|ex-\w+|previous(?:ly)?|once|onetime|erstwhile|used to|until|no longer|left|leaving|"
         r"quit|resign\w*|retire\w*|step\w* (?:down|aside)|stood down|depart\w*|ousted|fired|dismissed|sacked|sold|sale|"

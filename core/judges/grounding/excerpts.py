@@ -9,6 +9,7 @@ from edgeproof.core.domain.document import Document, Passage
 from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.edges import Edge
 from edgeproof.core.judges.grounding.mentions import Mentions, Span, find_ends, initials
+from edgeproof.core.judges.grounding.places import without_inner_place
 from edgeproof.core.text.abbreviations import abbreviations
 from edgeproof.core.text.instructions import is_instruction
 from edgeproof.core.text.sentences import SplitDocument, split
@@ -50,6 +51,12 @@ class Excerpt:
     @property
     def names_both(self) -> bool:
         return all(end.whole for end in self.ends)
+
+    @property
+    def leans_back(self) -> bool:
+        """Whether its own sentence leaves an end unnamed."""
+        ends = find_ends(self.sentence, self.edge.subjects, self.edge.objects, self.document.text)
+        return not all(end.whole for end in ends)
 
 
 def _clipped(text: str, spans: Iterable[Span], around: int, opening: int) -> str:
@@ -116,9 +123,10 @@ class _Search:
         sentence, spans = text.text(at), [span for end in ends for span in end.spans[:3]]
         is_whole = len(sentence) <= WHOLE_SENTENCE or not spans
         pieces.append(sentence if is_whole else _clipped(sentence, spans, AROUND_A_MENTION, OPENING))
+        shown = without_inner_place(" ".join(" ".join(pieces).split()), self.edge.objects[0])
         first = at - 1 if at - 1 in context else at
         passage = text.document.passage(text.sentences[first].start, text.sentences[at].end)
-        return Excerpt(text.document, passage, sentence, " ".join(" ".join(pieces).split()), self.edge, score)
+        return Excerpt(text.document, passage, sentence, shown, self.edge, score)
 
 
 def excerpt_at(edge: Edge, document: Document, position: int) -> Excerpt:

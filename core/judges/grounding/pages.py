@@ -64,9 +64,9 @@ def read_pages(asked: Asked, named: Edge, documents: Sequence[Document], model: 
         return None
 
     def read(window: Window) -> Reading:
-        reading = read_excerpt(asked, excerpt_at(asked.edge, window.document, window.position), model)
-        is_alone = _may_give_another(asked, window) and not windows.side_by_side
-        return with_right_value(asked, reading, model) if is_alone else reading
+        reading = read_excerpt(asked, excerpt_at(asked.edge, window.document, window.position), model, is_alone=False)
+        is_unopposed = _may_give_another(asked, window) and not windows.side_by_side
+        return with_right_value(asked, reading, model) if is_unopposed else reading
 
     readings: list[Reading] = []
     for size in ROUNDS:

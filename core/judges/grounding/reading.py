@@ -13,6 +13,9 @@ from edgeproof.core.judges.grounding.values import right_value, with_sequel, wro
 
 STATED = 0.6
 """The probability that an excerpt needs to support an edge."""
+LONG_TEXT, STATED_IN_LONG, STATED_ACROSS_LONG = 500, 0.85, 0.97
+"""A text of more characters has more names to confuse, so it needs more, and most where the ends are in two sentences.
+These gave a precision of 93% on Re-DocRED's tuning rows."""
 SURE = 0.8
 """The probability that it needs to refute one, and that a hedge or an aim needs to overrule the trial reader."""
 _DENIALS: tuple[Says, ...] = ("negation", "opposite")
@@ -75,15 +78,25 @@ def _chances(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Chances:
     return _moved(chances, "other_value", "co_mention")  # It is another value only once that has been found.
 
 
-def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Reading:
-    """Return what an excerpt does with an edge. It refutes the edge only if it names both ends, and is sure."""
+def _needed(asked: Asked, excerpt: Excerpt, is_alone: bool) -> float:
+    """Return the probability that an excerpt needs to support an edge."""
+    if is_alone and len(excerpt.document.text) > LONG_TEXT and excerpt.sentence != excerpt.document.text:
+        return STATED_ACROSS_LONG if excerpt.leans_back else STATED_IN_LONG
+    return 0.5 if asked.mined else STATED  # The blend for a mined edge was fitted for even odds.
+
+
+def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone: bool = True) -> Reading:
+    """Return what an excerpt does with an edge. It refutes the edge only if it names both ends, and is sure.
+
+    `is_alone` says that this excerpt may decide by itself, and is not weighed with others afterwards.
+    """
     chances = _chances(asked, excerpt, model)
-    if chances["states"] > (0.5 if asked.mined else STATED):
+    if chances["states"] > _needed(asked, excerpt, is_alone):
         longer = with_sequel(excerpt)
         if wrong := tuple(wrong_properties(longer, asked.properties, model)):
             return Reading(longer, chances, "other_value", chances["states"], wrong_properties=wrong)
         return Reading(excerpt, chances, "states")
-    says = max(ANSWERS[1:], key=chances.__getitem__)
+    says = max(ANSWERS[1:], key=chances.__getitem__) if chances["states"] < STATED else "co_mention"
     if not all(end.spans for end in excerpt.ends):
         return Reading(excerpt, chances, "not_named")
     against = sum(chances[one] for one in _DENIALS) if says in _DENIALS else chances[says]

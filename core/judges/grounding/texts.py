@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.verdict import Attestation, Says, Stance
+from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.excerpts import Excerpt, find_excerpts
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.grounding.questions import Asked
-from edgeproof.core.judges.grounding.reading import SURE, Reading, may_undo, read_excerpt, with_right_value
+from edgeproof.core.judges.grounding.reading import Reading, may_undo, read_excerpt, with_right_value
 from edgeproof.core.judges.grounding.timeline import in_time
 
 MOST_EXCERPTS = 4
@@ -19,7 +20,7 @@ MOST_TEXTS = 8
 LONGEST_JOINED = 700
 """The characters of a text that are read at once, where no single sentence states the edge."""
 BEYOND_DOUBT = 0.95
-"""The probability that a statement needs where another sentence of its text says that it is denied or only planned."""
+"""The probability that a statement needs to end the reading of its text, or to outrank a denial or a plan there."""
 _UNDOING: tuple[Says, ...] = ("negation", "opposite", "planned")
 
 
@@ -39,11 +40,23 @@ def _telling(one: Reading) -> tuple[float, ...]:
     return one.stance != "neutral", not one.outranked, one.says == "former", one.says == "states", is_named, sure
 
 
+def _is_beyond_doubt(statement: Reading) -> bool:
+    """Return whether a statement stands, though another sentence of its text denies the edge or only plans it.
+
+    "The deal has closed" fulfils a plan, and "The deal cannot close yet" does not. The model confuses the two.
+    """
+    excerpt = statement.excerpt
+    is_qualified = any(CUES[kind].search(excerpt.sentence) for kind in ("negation", "hedge", "planned"))
+    return statement.chances["states"] > BEYOND_DOUBT and not (
+        is_qualified and excerpt.passage.text != excerpt.sentence
+    )
+
+
 def read_text(asked: Asked, excerpts: Sequence[Excerpt], model: GroundingModel) -> Reading:
     """Return the reading that decides what one text does with an edge, given its excerpts with the best first."""
     readings: list[Reading] = []
     for excerpt in excerpts:
-        if may_undo(excerpt) or not any(one.chances["states"] > BEYOND_DOUBT for one in readings):
+        if may_undo(excerpt) or not any(one.says == "states" and _is_beyond_doubt(one) for one in readings):
             readings.append(read_excerpt(asked, excerpt, model))
     # A claim in its writer's own words often sums up several sentences.
     if asked.claim.sentence and all(one.stance == "neutral" for one in readings) and (joined := _joined(excerpts)):
@@ -51,9 +64,10 @@ def read_text(asked: Asked, excerpts: Sequence[Excerpt], model: GroundingModel) 
     if not any(one.says == "states" for one in readings):
         readings = [with_right_value(asked, one, model) for one in readings]
     readings = in_time(asked, readings)
-    undoing = [one for one in readings if one.says in _UNDOING and one.chances[one.says] > SURE]
-    if undoing and max(one.chances["states"] for one in readings) < BEYOND_DOUBT:
-        readings = [one for one in readings if one.says != "states"]
+    if any(one.says in _UNDOING and one.chances[one.says] > 0.5 for one in readings):
+        readings = [one for one in readings if one.says != "states" or _is_beyond_doubt(one)]
+    if any(one.says == "planned" for one in readings):  # "It cannot close until May" denies nothing.
+        readings = [r for r in readings if r.says != "negation" or not CUES["planned"].search(r.excerpt.sentence)]
     return max(readings, key=_telling)
 
 

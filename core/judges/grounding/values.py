@@ -3,17 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-
-import yaml
 
 from edgeproof.core.domain.properties import PropertyKind, property_kind
 from edgeproof.core.judges.grounding.edges import ENDS, End
 from edgeproof.core.judges.grounding.excerpts import Excerpt
 from edgeproof.core.judges.grounding.model import GroundingModel
+from edgeproof.core.judges.grounding.places import may_overlap
 from edgeproof.core.text.quantities import AMOUNT, DATE, SHARE, currency_of, number_of, same_amount, same_day
-from edgeproof.core.text.terms import name_terms
 
 SURE_OF_VALUE = 0.9
 """How surely the sentence must state the edge with the other value in its place."""
@@ -27,19 +23,6 @@ _OF_THE_DEAL = re.compile(
 )
 MOST_VALUES = 4
 """The dates or amounts of one sentence that are put to the model."""
-
-
-@cache
-def _regions() -> dict[str, str]:
-    """Return the kind of each place that holds others, by its name."""
-    kinds = yaml.safe_load((Path(__file__).parent / "regions.yaml").read_text(encoding="utf-8"))
-    return {name.casefold(): kind for kind, names in kinds.items() for name in names}
-
-
-def _may_overlap(one: str, other: str) -> bool:
-    """Return whether two names may be of one thing, or of a place and a wider one, as Lyon and France are."""
-    first, second = (_regions().get(name.casefold().removeprefix("the ")) for name in (one, other))
-    return first != second or first in ("continents", "unions") or bool({*name_terms(one)} & {*name_terms(other)})
 
 
 def _states(excerpt: Excerpt, model: GroundingModel) -> float:
@@ -61,7 +44,7 @@ def right_value(excerpt: Excerpt, end: End, model: GroundingModel) -> tuple[str,
     if not others:
         return None
     value = min(others, key=lambda one: max(one.start() - pointed, pointed - one.end(), 0))[0].removesuffix("'s")
-    if {DATE: same_day, _FIGURE: same_amount, _NAME: _may_overlap}[kind](own, value):
+    if {DATE: same_day, _FIGURE: same_amount, _NAME: may_overlap}[kind](own, value):
         return None
     sure = _states(replace(excerpt, edge=excerpt.edge.with_end(end, value)), model)
     return (value, sure) if sure > SURE_OF_VALUE else None

@@ -47,6 +47,8 @@ PLAN, ENDED = "Korvex plans to acquire Tilbury Glass next year.", "Ida Brandt wa
     [
         ("Tilbury Glass|ACQUIRED_BY|Korvex", "Korvex bought Tilbury Glass last year.", STATED),
         ("Tilbury Glass|ACQUIRED_BY|Korvex", PLAN, PLANNED),
+        ("Korvex|ACQUIRED|Oslin", "Korvex agreed to buy Oslin. The deal cannot close before a review ends.", PLANNED),
+        ("Korvex|ACQUIRED|Oslin", "Korvex agreed to buy Oslin. The deal was completed in May.", STATED),
         ("Ida Brandt|worksFor|Korvex", "Ida Brandt will join Korvex in the spring.", PLANNED),
         ("Ida Brandt|WORKS_FOR|Korvex", ENDED, FORMER),
         ("Korvex|CEO|Ida Brandt", ENDED, FORMER),
