@@ -25,7 +25,7 @@ from edgeproof.core.synthesis.synthesis import synthesise
 def judge_locally(case: Case, schema: Schema, model: GroundingModel) -> Findings:
     """Check the claim against the schema, then read its rows' numbers, its rows' passages and its documents."""
     if case.question:
-        return _weighed(case, schema, list(case.results), 0.5)
+        return _weighed(case, schema, case.question, list(case.results), 0.5)
     started = time.perf_counter()
     predicate, question = schema.predicate(case.claim.predicate), _question(case, schema)
     if reason := violation(case.claim, predicate):
