@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 from training import directions, labellers, matchers
+from training.answered import answered, answered_documents
 from training.made_up import made_up
 from training.reranker import train_reranker
 from training.trees import Folds
@@ -28,6 +29,7 @@ def main() -> None:
     options.scratch.mkdir(parents=True, exist_ok=True)
     folds, papers = Folds(options.scratch), trials(options.data, ("train", "tune"), options.scratch)
     papers += labelled_abstracts(options.data, papers[0].cache) + made_up(MADE_UP_PAPERS, papers[0].cache)
+    papers += answered(options.data, answered_documents(options.data), papers[0].cache)
     for step in (labellers.fit_tables, labellers.fit_arms, labellers.fit_sentences):
         step(folds, papers)
     sheets = matchers.sheets_of(papers, folds)

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 
 from edgeproof.core.domain.result import Arm
 from edgeproof.core.text.abbreviations import spell_out
@@ -19,6 +20,7 @@ from edgeproof.core.trials.tables.labelling import labelled
 from edgeproof.core.trials.tables.layout import words_in
 from edgeproof.core.trials.times import same_time, times_in
 from edgeproof.core.trials.transcription import names_of
+from training.answered import AnsweredTrial
 from training.trees import Folds
 from training.trials import Trial
 
@@ -53,6 +55,8 @@ def stage_of(tags: dict) -> str:
 
 
 def _of_cell(tags: dict) -> dict[str, str]:
+    if tags.get("partial"):
+        return {"statistic": statistic_of(tags)}
     found = {"role": (role := role_of(tags))}
     if role in ("arm", "diff", "ratio", "p"):
         found["stage"] = stage_of(tags)
@@ -164,7 +168,7 @@ def _in_abstract(trial: Trial, sentence: Figures) -> dict[Printed, dict] | None:
     letters, found = re.sub(r"\W", "", sentence.text), {}
     own = [
         at
-        for at, text in enumerate(trial.labels["abstract"])
+        for at, text in enumerate(trial.labels.get("abstract", ()))
         if len(bare := re.sub(r"\W", "", text)) > 25 and (bare[-25:] in letters or letters[-25:] in bare)
     ]
     for tags in (tags for tags in trial.labels.get("sentence_figures", []) if tags["sentence"] in own):
@@ -217,8 +221,13 @@ def of_sentences(trial: Trial) -> Labels:
     for tagged in trial.sentences:
         sentence = Figures(trial.document, tagged, arms, spreads)
         labels = _in_abstract(trial, sentence)
+        figures = [one.figure for one in sentence.printed]
+        answering = trial.sentence_tags(figures) if isinstance(trial, AnsweredTrial) else [None] * len(figures)
+        answers = {one: tags for one, tags in zip(sentence.printed, answering, strict=True) if tags}
+        yield from _of_partners(sentence, answers or labels or {})
         for one in sentence.printed:
-            tags = (labels or {}).get(one) or (one.figure and tagged.reports and in_tables.get(_key(one.figure)))
+            tags = answers.get(one) or (labels or {}).get(one)
+            tags = tags or (one.figure and tagged.reports and in_tables.get(_key(one.figure)))
             is_size = [
                 bool(one.figure) and one.figure.value.value == arm.size and not one.figure.is_percent for arm in arms
             ]
@@ -234,10 +243,23 @@ def of_sentences(trial: Trial) -> Labels:
                 yield "figure-role", sentence.features(one), "skip"
 
 
+def _of_partners(sentence: Figures, labels: dict[Printed, dict]) -> Labels:
+    """Where only an answer's figures have labels, a third arm's figure could be their partner too."""
+    keys = ("outcome", "time", "baseline", "change", "subgroup", "statistic")
+    of_arms = {one: tags for one, tags in labels.items() if role_of(tags) == "arm"}
+    for first, second in combinations((one for one in sentence.printed if one.figure), 2):
+        a, b = of_arms.get(first), of_arms.get(second)
+        if a and b:
+            are_partners = a["arm"] != b["arm"] and all(a.get(key) == b.get(key) for key in keys)
+            yield "figure-partner", sentence.partner_features(first, second), are_partners
+        elif (known := a or b) and (len(sentence.arms) == 2 or not known.get("partial")):
+            yield "figure-partner", sentence.partner_features(first, second), False
+
+
 def _of_figure(trial: Trial, sentence: Figures, one: Printed, tags: dict) -> Labels:
     features, role = sentence.features(one), role_of(tags)
     yield "figure-role", features, "skip" if role == "all_arms" else role
-    if role in ("arm", "diff", "ratio"):
+    if role in ("arm", "diff", "ratio") and not tags.get("partial"):
         yield "figure-stage", features, stage_of(tags)
     if role == "arm" and one.figure:
         yield (
@@ -254,6 +276,8 @@ def _of_figure(trial: Trial, sentence: Figures, one: Printed, tags: dict) -> Lab
     if shared and ("sentence" in tags or max(shared) > 0.3):
         rows = sentence.choice_features(one, [outcome[1:] for outcome in sentence.outcomes])
         yield from (("figure-outcome", row, own == max(shared) > 0.1) for row, own in zip(rows, shared, strict=True))
+    if tags.get("partial"):
+        return
     days = [time.days for time in times_in(re.sub(r"(?<=\d)mo$", " months", tags.get("time", "")))]
     for row, time in zip(
         sentence.choice_features(one, [(t.start, t.end) for t in sentence.times]), sentence.times, strict=True
@@ -287,10 +311,11 @@ def fit_arms(folds: Folds, trials: list[Trial]) -> None:
     by_paper.clear()
     for form, (names, letters) in named.items():
         by_paper[form.id] += of_groups(form, names, letters, folds)
-    fit(folds, by_paper, arm_kind={"rounds": 120, "num_leaves": 12, "learning_rate": 0.07})
+    fit(folds, by_paper, arm_kind={"rounds": 160, "num_leaves": 14, "learning_rate": 0.07})
 
 
 def fit_sentences(folds: Folds, trials: list[Trial]) -> None:
-    small = {"rounds": 120, "num_leaves": 8, "min_data_in_leaf": 8}
+    small = {"rounds": 150, "num_leaves": 10, "min_data_in_leaf": 8}
     labels = {one.id: of_sentences(one) for one in trials if one.labels.get("arms")}
-    fit(folds, labels, figure_role=small, figure_statistic=small, figure_stage=small, figure_time=small, size_arm=small)
+    settings = dict.fromkeys(("figure_role", "figure_statistic", "figure_stage", "figure_time", "size_arm"), small)
+    fit(folds, labels, figure_partner={"rounds": 250}, figure_arm={"rounds": 250}, **settings)

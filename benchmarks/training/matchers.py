@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from operator import contains
 
 from edgeproof.core.domain.result import Result
-from edgeproof.core.domain.sheet import Sheet
+from edgeproof.core.domain.sheet import Entry, Sheet
 from edgeproof.core.trials.matching.arms import pair_features, pairs
 from edgeproof.core.trials.matching.entries import LEAST_SCORE, Choice, acceptance_features, choices, shortlist
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.matching.reranking import rerank
 from edgeproof.core.trials.times import without_times
 from edgeproof.core.trials.transcription import transcribe
+from training.answered import AnsweredTrial
 from training.labellers import Labels, arm_named, fit, role_of
 from training.made_up import MADE_UP
 from training.questions import Question, abstract_questions, arm_questions, effect_of, training_questions
@@ -30,20 +33,30 @@ def sheets_of(trials: list[Trial], folds: Folds) -> Sheets:
 
 def letters_of(trial: Trial, sheet: Sheet) -> dict[str, str | None]:
     """Return the labelled arm that each of a sheet's arms is: by its cells, or else by its names."""
-    votes, tables = defaultdict(Counter), {at: number for number, at in trial.table_numbers.items()}
-    for entry in (entry for entry in sheet.entries if entry.table in tables):
-        for one in (one for one in entry.measurements if one.is_of_one_arm):
-            if (tags := trial.tags(tables[entry.table], *one.cell)) and role_of(tags) == "arm":
-                votes[one.arm][tags["arm"]] += 3
+    votes, labelled = defaultdict(Counter), {}
+    for at, tags in trial.tagged_places():
+        cells = ((at, place.cell.row, place.column) for place in trial.tables.places[at])
+        labelled |= {cell: own["arm"] for cell, own in zip(cells, tags, strict=True) if own and role_of(own) == "arm"}
+    for entry in sheet.entries:
+        for one in (one for one in entry.measurements if one.is_of_one_arm and one.cell):
+            if letter := labelled.get((entry.table, *one.cell)):
+                votes[one.arm][letter] += 3
     for arm in sheet.arms:
         votes[arm.id].update(filter(None, (arm_named(name, trial.labels["arms"]) for name in arm.names)))
     return {arm.id: next(iter(votes[arm.id].most_common(1)), (None,))[0] for arm in sheet.arms}
 
 
+def questions_of(trial: Trial) -> list[Question]:
+    if isinstance(trial, AnsweredTrial):
+        return [one.question for one in trial.answers]
+    return training_questions(trial) if trial.has_body else abstract_questions(trial)
+
+
 def of_pairs(trial: Trial, sheet: Sheet, strangers: list[str]) -> Labels:
     letters = letters_of(trial, sheet)
-    for asked, right in arm_questions(trial, strangers) if len(sheet.arms) > 1 else ():
-        if not trial.labels["tables"] and None in letters.values():
+    worded = questions_of(trial) if isinstance(trial, AnsweredTrial) else []
+    for asked, right in arm_questions(trial, worded, strangers) if len(sheet.arms) > 1 else ():
+        if not trial.has_body and None in letters.values():
             continue  # An abstract's arm that has none of the labelled names may still be the right one.
         for (first, second), features in list(pair_features(sheet, asked).items())[:20]:
             yield "pair", features, (letters[first.id], letters[second.id]) in right
@@ -58,7 +71,17 @@ def is_right(result: Result, question: Question) -> bool:
     return bool(expected and (effect := effect_of(facts)) and expected.is_met_by(*effect))
 
 
+def prints_the_answer(entry: Entry, question: Question) -> bool:
+    """Return whether an entry has the numbers that were written down for a question, whatever its arms."""
+    leads = ("events", "percent", "mean", "median") if len(question.printed) == 2 else ("estimate",)
+    own = [{fact.value for fact in one.numbers if fact.name in leads} for one in entry.measurements]
+    orders = permutations(own, len(question.printed))
+    return any(all(map(contains, order, question.printed)) for order in orders if order)
+
+
 def has_the_cells(choice: Choice, question: Question) -> bool:
+    if question.printed:
+        return prints_the_answer(choice.entry, question)
     cells = {(choice.entry.table, *one.cell) for one in choice.entry.measurements if one.cell}
     return bool(question.cells) and question.cells[0] in cells
 
@@ -67,14 +90,14 @@ def has_the_figures(choice: Choice, question: Question) -> bool:
     """Return whether an entry is the one asked for, even if its arms are swapped or its spread is misread."""
     effect, expected = effect_of(choice.result.facts), question.expected
     if has_the_cells(choice, question) or is_right(choice.result, question):
-        return has_the_cells(choice, question) or choice.entry.table is None
+        return has_the_cells(choice, question) or choice.entry.table is None or bool(question.printed)
     same = (expected.value, -expected.value, 1 / (expected.value or 1)) if expected and effect else ()
     return choice.entry.table is None and any(abs(effect[1] - value) < 0.02 * abs(value) for value in same)
 
 
 def asked_of(sheets: Sheets, folds: Folds) -> Iterator[tuple[Trial, Question, list[Choice]]]:
     for trial, sheet in sheets.items():
-        for question in training_questions(trial) if trial.labels["tables"] else abstract_questions(trial):
+        for question in questions_of(trial):
             chances = pairs(sheet, question.asked.intervention, question.asked.comparator, folds.unseen(trial.id))
             yield trial, question, choices(sheet, question.outcome, chances) if chances else []
 

@@ -64,13 +64,23 @@ def findings_papers(data: Path, wanted: str) -> Iterator[Paper]:
                 )
 
 
-def inference_papers(data: Path, wanted: str) -> Iterator[Paper]:
-    folder, found = data / "evidence_inference", defaultdict(list)
-    gold = {row["id"]: row for row in rows(folder / "gold.jsonl")}
-    for row in rows(folder / "triples.jsonl"):
+def _inference_findings(data: Path) -> Iterator[tuple[str, Labelled]]:
+    gold = {row["id"]: row for row in rows(data / "evidence_inference" / "gold.jsonl")}
+    for row in rows(data / "evidence_inference" / "triples.jsonl"):
         question, _, option = row["id"].partition("/")
         if option == "increases":
-            found[row["documents"][0]].append(_labelled(question, row, gold[question]))
+            yield row["documents"][0], _labelled(question, row, gold[question])
+
+
+def doctors_findings(data: Path) -> Iterator[Labelled]:
+    yield from (finding for _, finding in _inference_findings(data))
+    yield from (_labelled(row["id"], row, row) for row in rows(data / "findings" / "gold.jsonl"))
+
+
+def inference_papers(data: Path, wanted: str) -> Iterator[Paper]:
+    folder, found = data / "evidence_inference", defaultdict(list)
+    for paper, finding in _inference_findings(data):
+        found[paper].append(finding)
     for row in rows(folder / "documents.jsonl.gz"):
         if reader_part(row["id"]) == wanted:
             document = Document(row["id"], row["text"], sections=find_sections(row["text"]))

@@ -46,10 +46,12 @@ class Question:
     cells: tuple[tuple[int, int, int], ...] = ()
     """The table, row and column of each arm's figure. With none and nothing expected, the paper has no answer."""
     source: str = "labels"
+    printed: tuple[float, ...] = ()
+    """Where the cells are not known, the first number of each arm's figure, or their contrast."""
 
     @property
     def absent(self) -> bool:
-        return not (self.cells or self.expected)
+        return not (self.cells or self.printed or self.expected)
 
     @property
     def asked(self) -> EffectQuestion:
@@ -130,7 +132,7 @@ def _arm(tags: dict, size: float | None, beside: dict | None) -> tuple[str, floa
     return ("mean", numbers[0], None) if kind.startswith("mean") else None
 
 
-def _expected(first: tuple | None, second: tuple | None) -> Expected | None:
+def of_figures(first: tuple | None, second: tuple | None) -> Expected | None:
     if not first or not second or first[0] != second[0]:
         return None
     if first[0] == "events":
@@ -155,7 +157,7 @@ def of_cells(trial: Trial, outcome: str, table: int, cells: list[tuple[int, int]
             *(arms[letter]["name"] for letter in letters),
             outcome,
             letters,
-            _expected(*figures) if is_sized else None,
+            of_figures(*figures) if is_sized else None,
             places,
             source,
         )
@@ -259,7 +261,7 @@ def abstract_questions(trial: Trial) -> list[Question]:
     for name, own in figures.items():
         expected = None
         if all(letter in own for letter in letters):
-            expected = _expected(*(_arm(own[letter], arms[letter]["size"], None) for letter in letters))
+            expected = of_figures(*(_arm(own[letter], arms[letter]["size"], None) for letter in letters))
         elif (
             "contrast" in own
             and (numbers := _numbers(own["contrast"]["text"]))
@@ -277,7 +279,9 @@ def abstract_questions(trial: Trial) -> list[Question]:
     )
 
 
-def arm_questions(trial: Trial, strangers: list[str]) -> Iterator[tuple[EffectQuestion, set[tuple[str, str]]]]:
+def arm_questions(
+    trial: Trial, worded: list[Question], strangers: list[str]
+) -> Iterator[tuple[EffectQuestion, set[tuple[str, str]]]]:
     """Yield questions that name a paper's arms in several ways, or things that it did not test, with the right pairs."""
     arms, names, chance = trial.labels["arms"], other_names(trial), random.Random(trial.id)
     controls = [letter for letter, arm in arms.items() if arm["control"]]
@@ -286,7 +290,11 @@ def arm_questions(trial: Trial, strangers: list[str]) -> Iterator[tuple[EffectQu
     def named(letter: str) -> list[str]:
         return [arms[letter]["name"], *names[letter], *arms[letter]["aliases"][:1]]
 
-    for letter in treated[:3]:
+    for one in {(one.asked.intervention, one.asked.comparator): one for one in worded if one.arms}.values():
+        # With no comparator named, any control will do.
+        seconds = [one.arms[1]] if one.asked.comparator else [one.arms[1], *controls]
+        yield replace(one.asked, outcome=""), {(one.arms[0], second) for second in seconds}
+    for letter in treated[: 1 if worded else 3]:
         for name in named(letter):
             other = chance.choice(controls * 3 + [one for one in arms if one != letter])
             against = chance.choice(named(other))

@@ -52,6 +52,10 @@ class Trial:
     def id(self) -> str:
         return self.document.id
 
+    @property
+    def has_body(self) -> bool:
+        return bool(self.labels["tables"])
+
     @cached_property
     def sentences(self) -> list[Tagged]:
         if (key := self.document.content_hash) not in self.cache:
@@ -62,7 +66,7 @@ class Trial:
     def forms(self) -> list["Trial"]:
         """The paper, and its abstract alone, as PubMed has it."""
         sections = tuple(one for one in self.document.sections if one.in_abstract or one.kind == "title")
-        if len(sections) < 2 or not self.labels["tables"]:
+        if len(sections) < 2 or not self.has_body:
             return [self]
         text = self.document.text[: max(one.end for one in sections)]
         short = Trial(
@@ -147,6 +151,11 @@ def _figure_tags(sentence: str, outcome: str, time: str, stage: str, statistic: 
             yield common | own | {"text": text}
 
 
+def arm_labels(name: str, kind: str, size: str, aliases: str = "") -> dict:
+    names = [one.strip() for one in aliases.split("|") if one.strip(" -")]
+    return {"name": name, "control": kind == "control", "size": int(size) if size.isdigit() else None, "aliases": names}
+
+
 def labelled_abstracts(data: Path, cache: diskcache.Index) -> list[Trial]:
     """Return the abstracts of further papers, whose arms and figures a model labelled."""
     labels = defaultdict(lambda: {"arms": {}, "design": "parallel", "tables": [], "sentence_figures": []})
@@ -154,14 +163,7 @@ def labelled_abstracts(data: Path, cache: diskcache.Index) -> list[Trial]:
         if key.isdigit():
             labels[paper]["sentence_figures"] += _figure_tags(key, *rest)
         else:
-            name, kind, size, aliases = rest
-            names = [one.strip() for one in aliases.split("|") if len(one.strip(" -")) > 0]
-            labels[paper]["arms"][key] = {
-                "name": name,
-                "control": kind == "control",
-                "size": int(size) if size.isdigit() else None,
-                "aliases": names,
-            }
+            labels[paper]["arms"][key] = arm_labels(*rest)
     found = []
     for document in papers_in(data / "trial_tables" / "unlabelled.tar.xz", labels):
         sections = tuple(one for one in document.sections if one.in_abstract or one.kind == "title")

@@ -48,6 +48,7 @@ _P = r"(?P<relation>[=<>≤≥]) ?(?P<p>\d*\.?\d+)(?:(?: ?[x×*] ?10 ?\^?|[eE])(
 P_VALUE = re.compile(rf"(?i)\bp(?:[ -]*values?)?(?: [(\[]\w+[)\]]| for \w+)? ?(?:was |of )?{_P}|\(n\.?s\.?\)")
 SIZE = re.compile(rf"(?i)[(\[,]? ?\b(?:n ?[=:] ?|(?<=\()n )(?P<size>{_UNSIGNED})(?![\d.]*\d) ?[)\]]?")
 SIGNIFICANCE = 0.05
+MOST_TOTALS = 10_000
 
 
 class Number(NamedTuple):
@@ -200,6 +201,16 @@ def unit_in(text: str) -> str | None:
     unit = re.sub(r"^(min|h|day|week|month|year|point)[a-z]*$", r"\1", re.sub(r"^kg[/.]m.*", "kg/m2", unit))
     unit = re.sub(r"(?<=/)([dm]?)l$|^(m)l$", r"\1\2L", unit).replace("mmhg", "mmHg")
     return f"{unit}s" if unit in ("day", "week", "month", "year", "point") else unit
+
+
+def totals_of(events: float, percent: Number) -> list[int]:
+    """Return the totals of which a count is a printed percentage."""
+    if not percent.value:
+        return []
+    shares = percent.value + percent.step, max(percent.value - percent.step, percent.value / 2)
+    least, most = (100 * events / share for share in shares)
+    totals = range(int(least), min(int(most) + 2, int(least) + MOST_TOTALS))
+    return [total for total in totals if percent_fits(events, total, percent)]
 
 
 def percent_fits(events: float, total: float, percent: Number) -> bool:

@@ -14,6 +14,7 @@ from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.result import Arm, Dropped, Fact, Result
 from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.study import Direction, StudyFacts
+from edgeproof.core.trials.figures import Number, totals_of
 
 SIDES = ("intervention", "comparator")
 Z = NormalDist().inv_cdf(0.975)
@@ -98,14 +99,7 @@ def _events(worked: _Worked, side: str, measurement: Measurement, arm: Arm) -> N
     total, events, percent, step = _total(measurement, arm), *map(measurement.number, ("events", "percent", "step"))
     if events and percent and step and (share := float(percent.value)):
         count, size = int(events.value), int(total.value) if total else 0
-        fitting = [
-            n
-            for n in range(
-                int(100 * count / (share + float(step.value))),
-                int(100 * count / max(share - float(step.value), share / 2)) + 2,
-            )
-            if n and abs(100 * count / n - share) < float(step.value)
-        ]
+        fitting = totals_of(count, Number(share, 0, 0, float(step.value)))
         if size not in fitting:
             implied = round(100 * count / share)
             if not fitting or (size and not FEWEST_ANALYSED * size <= implied <= 1.15 * size):

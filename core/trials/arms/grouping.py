@@ -192,6 +192,8 @@ class Names:
                     "is other design": self.document.facts.design not in ("rct", "unknown", None),
                 }
             )
+        for group, row in zip(groups, rows, strict=True):
+            row |= self._beside_others(group, groups, rows)
         for name in (
             "weight",
             "control weight",
@@ -209,6 +211,37 @@ class Names:
                 row[f"{name} rank"] = sum(value > row[name] for value in values)
                 row[f"{name} lead"] = row[name] - max(values[:at] + values[at + 1 :], default=0)
         return rows
+
+    def _beside_others(self, group: Group, groups: Sequence[Group], rows: Sequence[Features]) -> Features:
+        """Return how a group stands to those that share its tables, and to those with its words."""
+        tables = {at for one in group for at in one.tables}
+        others = [(other, row) for other, row in zip(groups, rows, strict=True) if other is not group]
+        mates = [(other, row) for other, row in others if any(tables & one.tables.keys() for one in other)]
+        apart = [row for other, row in others if row["figures"] and all(other is not mate for mate, _ in mates)]
+        terms = [arm_terms(one.name) for one in group]
+        theirs = [arm_terms(one.name) for other, row in others if row["figures"] for one in other]
+
+        def size(own: Group) -> float:
+            return max((size for one in own for size in one.sizes), default=0)
+
+        everyone = self.document.facts.participants or 0
+        together = size(group) + sum(size(other) for other, _ in mates)
+        return {
+            "tables": len(tables),
+            "first table": min(tables, default=-1),
+            "mates": len(mates),
+            "groups apart": len(apart),
+            **{
+                f"{where} {name}": max((row[name] for row in own), default=-1)
+                for where, own in (("mates'", [row for _, row in mates]), ("apart", apart))
+                for name in ("weight", "mentions", "any control", "figures", "any in title", "any as group")
+            },
+            "holds another": any(other < own for own in terms for other in theirs),
+            "held by others": sum(any(own < other for own in terms) for other in theirs),
+            "of everyone": size(group) / everyone if everyone else -1,
+            "with mates of everyone": together / everyone if everyone else -1,
+            "of mates": size(group) / together if together else -1,
+        }
 
     def _naming(self, group: Group) -> Candidate:
         """Return the name that says best what an arm received: its tables' own, if that says it, at its fullest."""

@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 from statistics import fmean
 from typing import cast
 
@@ -28,10 +27,13 @@ from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.labelling import Figures, Printed
 from edgeproof.core.trials.tables.features import SPREAD
 from edgeproof.core.trials.tables.labelling import Chances, likeliest
-from edgeproof.core.trials.times import Time
 
 HEADS = ("role", "statistic", "stage")
 MOST_ORDERS = 120
+PARTNERS, TIMED = 0.25, 0.4
+"""The probabilities from which two figures are of one result, and a result is of a time that its sentence names."""
+UNTAGGED = 0.4
+"""The most that an outcome is trusted if the tagger found none, so that such figures are listed as only proposed."""
 _IN_NO_ARM = re.compile(
     r"(?i)^(?:there (?:was|were) )?no "
     r"(?!.*(?:differ|signific|chang|effect|increas|decreas|improv|associat|correlat|other))"
@@ -45,10 +47,34 @@ class _Figure:
     role: Chances
     statistic: Chances
     stage: Chances
-    outcome: str
-    sureness: float
-    """That it is about this outcome."""
-    time: Time | None
+    outcomes: list[float]
+    times: list[float]
+    """The probability of each outcome and time that the sentence names."""
+
+
+@dataclass
+class _Set:
+    """The figures of one result."""
+
+    figures: list[_Figure]
+    sureness: float = 1.0
+    """That the arms' figures among them belong together."""
+
+    def _likeliest(self, chances: Iterable[list[float]]) -> tuple[int, float]:
+        means = [fmean(own) for own in zip(*chances, strict=True)]
+        return max(enumerate(means), key=lambda one: one[1], default=(0, 0.0))
+
+    @property
+    def of_arms(self) -> list[_Figure]:
+        return [one for one in self.figures if likeliest(one.role) == "arm"]
+
+    @property
+    def outcome(self) -> tuple[int, float]:
+        return self._likeliest(one.outcomes for one in self.of_arms or self.figures[:1])
+
+    @property
+    def time(self) -> tuple[int, float]:
+        return self._likeliest(one.times for one in self.of_arms or self.figures[:1])
 
 
 def printed_sizes(sentence: Figures, models: Models) -> Iterator[tuple[Arm, Number, float]]:
@@ -85,8 +111,7 @@ def _labelled(sentence: Figures, models: Models) -> Iterator[_Figure]:
             timed = models("figure-time").probability(
                 sentence.choice_features(one, [(t.start, t.end) for t in sentence.times])
             )
-            time = sentence.times[timed.index(max(timed))] if max(timed, default=0) > 0.4 else None
-            yield _Figure(one, role, statistic, stage, sentence.outcomes[named.index(max(named))][0], max(named), time)
+            yield _Figure(one, role, statistic, stage, named, timed)
 
 
 def _assigned(sentence: Figures, figures: Sequence[_Figure], models: Models) -> tuple[tuple[int, ...], float]:
@@ -134,21 +159,25 @@ def _contrast(sentence: Figures, one: _Figure, entry_id: str) -> Iterator[Measur
         )
 
 
-def _sets(figures: Sequence[_Figure], arms: int) -> list[list[_Figure]]:
-    """Return the figures in sets of one outcome, time and stage, with each contrast and test in the set before it."""
-    alike: dict[object, list[list[_Figure]]] = defaultdict(lambda: [[]])
-    sets: list[list[_Figure]] = []
-    for one in figures:
-        if likeliest(one.role) == "arm" and (figure := one.printed.figure):
-            key = one.outcome, one.time and one.time.days, likeliest(one.stage) == "baseline", figure.is_percent
-            if sum(likeliest(other.role) == "arm" for other in alike[key][-1]) == arms:
-                alike[key].append([])
-            alike[key][-1].append(one)
-            sets += [alike[key][-1]] * (len(alike[key][-1]) == 1)
-        elif earlier := [own for own in sets if own[0].outcome == one.outcome]:
-            earlier[-1].append(one)
+def _sets(sentence: Figures, models: Models) -> list[_Set]:
+    """Return the figures in sets, the likeliest partners first, with each contrast and test in the set before it."""
+    figures = list(_labelled(sentence, models))
+    of_arms = {at: _Set([one]) for at, one in enumerate(figures) if likeliest(one.role) == "arm" and one.printed.figure}
+    pairs = list(combinations(of_arms, 2))
+    rows = [sentence.partner_features(figures[a].printed, figures[b].printed) for a, b in pairs]
+    for chance, (a, b) in sorted(zip(models("figure-partner").probability(rows), pairs, strict=True), reverse=True):
+        members = [at for at, own in of_arms.items() if own is of_arms[a] or own is of_arms[b]]
+        if chance > PARTNERS and of_arms[a] is not of_arms[b] and len(members) <= len(sentence.arms):
+            of_arms |= dict.fromkeys(members, _Set([figures[at] for at in members], chance))
+    sets: list[_Set] = []
+    for at, one in enumerate(figures):
+        alone = _Set([one])
+        if at in of_arms:
+            sets += [of_arms[at]] * (of_arms[at].figures[0] is one)
+        elif earlier := [own for own in sets if own.outcome[0] == alone.outcome[0]]:
+            earlier[-1].figures.append(one)
         elif one.printed.figure:
-            sets.append([one])
+            sets.append(alone)
     return sets
 
 
@@ -162,33 +191,35 @@ def sentence_entries(sentence: Figures, models: Models) -> Iterator[Entry | Drop
             entry_id, none = digest(start, outcome)[:12], as_facts({"events": Number(0, start, end)})
             zeros = tuple(Measurement(digest(entry_id, arm.id)[:12], "events", none, arm.id) for arm in sentence.arms)
             yield Entry(entry_id, outcome, zeros, start, end, labels=outcome, context=text)
-    for own in _sets(list(_labelled(sentence, models)), len(sentence.arms)):
+    for found in _sets(sentence, models):
+        own, figures = found.figures, found.of_arms
         first, entry_id = own[0], digest(start, own[0].printed.start)[:12]
-        figures = [one for one in own if likeliest(one.role) == "arm"]
+        outcome, opens, _ = sentence.outcomes[found.outcome[0]]
+        time = sentence.times[found.time[0]] if found.time[1] > TIMED else None
+        named = found.outcome[1] if sentence.sentence.tags.outcomes else UNTAGGED
         measurements = list(_of_arms(sentence, figures, entry_id, models)) if len(figures) > 1 else []
         measurements += [made for one in own if one not in figures for made in _contrast(sentence, one, entry_id)]
         if all(one.statistic == "test" for one in measurements):
             if len(figures) > 1:
-                yield Dropped(f"{first.outcome}: it is not clear what kind of figures these are.", start, end)
+                yield Dropped(f"{outcome}: it is not clear what kind of figures these are.", start, end)
             continue
         stage = {name: fmean(one.stage[name] for one in figures or own[:1]) for name in first.stage}
-        opens = min(at for name, at, _ in sentence.outcomes if name == first.outcome)
         yield Entry(
             entry_id,
-            first.outcome,
+            outcome,
             tuple(measurements),
             start,
             end,
             cast(Stage, likeliest(stage)),
-            first.time and text[first.time.start : first.time.end],
-            first.time and first.time.days,
+            time and text[time.start : time.end],
+            time and time.days,
             subgroup=bool(wording.SUBGROUP.search(text.lower()) and not wording.WHOLE_GROUP.search(text.lower())),
             unit=None if measurements[0].statistic == "events" else _unit(sentence, own),
             labels=" ".join(
                 re.findall(r"\b[^\W\d][\w-]*", text[max(opens - 30, 0) : max(first.printed.start, opens + 40)])
             ),
             context=text,
-            confidence=round(max(stage.values()) * fmean(one.sureness for one in figures or own[:1]), 3),
+            confidence=round(max(stage.values()) * named * found.sureness, 3),
         )
 
 

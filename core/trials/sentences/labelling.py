@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import Arm
 from edgeproof.core.inference.linear import Features
+from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials import wording
 from edgeproof.core.trials.appraisal import COUNT, count_of
 from edgeproof.core.trials.arms.mentions import Mention, arms_in
 from edgeproof.core.trials.figures import P_VALUE, Figure, Number, PValue, plain, read_figure, read_p
-from edgeproof.core.trials.sentences.phrases import outcome_names
+from edgeproof.core.trials.sentences.phrases import is_name, outcome_names, tidy
 from edgeproof.core.trials.sentences.tagged import Tagged
 from edgeproof.core.trials.tables.features import bag, figure_features, shape_of, statistics_words, tokens
 from edgeproof.core.trials.times import times_in
@@ -24,6 +25,7 @@ _NOT_A_FIGURE = re.compile(
     r"\d\d(?:\.\d)? ?% ?(?:ci|conf)"
 )
 _OPENS = re.compile(rf"(?<![\w./^<>≤≥-])(?:(?P<digits>[-–+]?\.?\d)|(?i:(?P<words>(?=[a-z])(?:{COUNT}))\b))")
+_PHRASE = re.compile(r"[^,;:()]+")
 _AGAINST = re.compile(r"(?i)\b(?:vs|v|versus|than|compared?|against)\b")
 
 
@@ -85,7 +87,15 @@ class Figures:
             cuts = cuts if len(cuts) == len(names) else [0] * len(names)
             for name, start, end in zip(names, cuts, [*cuts[1:], 0], strict=False):
                 found.append((name, mention.start + start, mention.start + end - 1 if end else mention.end))
-        return found
+        return found or self._subject()
+
+    def _subject(self) -> list[tuple[str, int, int]]:
+        """Return the longest stretch of words between the figures and the arms' names, to stand for an outcome."""
+        spans = sorted(one[:2] for one in (*self.printed, *self.arm_mentions))
+        gaps = zip((0, *(end for _, end in spans)), (*(start for start, _ in spans), len(self.text)), strict=True)
+        clauses = (match for start, end in gaps for match in _PHRASE.finditer(self.sentence.text, start, end))
+        named = [(tidy(one[0], self.document), *one.span()) for one in clauses] if self.printed else []
+        return sorted((one for one in named if is_name(one[0])), key=lambda one: -len(plain_terms(one[0])))[:1]
 
     def _depth(self, at: int) -> int:
         before = self.text[:at]
@@ -127,7 +137,7 @@ class Figures:
             "arms named": len({mention.owner for mention in self.arm_mentions}),
             "arm after": min((m.start - one.end for m in self.arm_mentions if m.start >= one.end), default=300),
             "arm before": min((one.start - m.end for m in self.arm_mentions if m.end <= one.start), default=300),
-            "outcomes": len(self.outcomes),
+            "outcomes": len(self.sentence.tags.outcomes),
             "allocates": self.sentence.allocates,
             "of all": one.figure.value.value / everyone
             if one.figure and (everyone := self.document.facts.participants)
@@ -204,6 +214,53 @@ class Figures:
                 run = []
             run.append(other)
         return run
+
+    def partner_features(self, first: Printed, second: Printed) -> Features:
+        """Return what may show that a figure and a later one are two arms' figures for one result."""
+        assert first.figure and second.figure
+        text, gap = self.text, self.text[first.end : second.start]
+        alike, values = self._alike(first), [abs(one.value.value) + 1e-3 for one in (first.figure, second.figure)]
+        runs = [self._run(one, self._alike(one)) for one in (first, second)]
+
+        def between(starts: Iterable[int]) -> int:
+            return sum(first.end <= start < second.start for start in starts)
+
+        def around(one: Printed) -> tuple[tuple[str, ...], ...]:
+            return tokens(text[: one.start])[-1:], tokens(text[one.end :])[:1]
+
+        return {
+            **(bag("gap", gap) if len(gap) < 60 else {}),
+            **{f"before second:{word}": 1 for word in tokens(gap)[-2:]},
+            **{f"before first:{word}": 1 for word in around(first)[0]},
+            "alike": len(alike),
+            "alike before": alike.index(first),
+            "is alike": second in alike,
+            "same shape": shape_of(text[first.start : first.end]) == shape_of(text[second.start : second.end]),
+            "same step": first.figure.value.step == second.figure.value.step,
+            "same before": around(first)[0] == around(second)[0],
+            "same after": around(first)[1] == around(second)[1],
+            "ratio": abs(math.log(values[0] / values[1])),
+            "distance": len(gap),
+            "depth": self._depth(first.start),
+            "deeper": self._depth(second.start) - self._depth(first.start),
+            "same run": runs[0] == runs[1],
+            "run": len(runs[0]),
+            "second run": len(runs[1]),
+            "in run": runs[0].index(first),
+            "same place in run": runs[0].index(first) == runs[1].index(second),
+            "alike between": between(one.start for one in alike),
+            "figures between": between(one.start for one in self.printed if one.figure),
+            "tests between": between(one.start for one in self.printed if one.test),
+            "arms between": between(one.start for one in self.arm_mentions),
+            "outcomes between": between(one.start for one in self.sentence.tags.outcomes),
+            "times between": between(one.start for one in self.times),
+            "against": len(_AGAINST.findall(gap)),
+            "breaks": len(wording.CLAUSE_BREAK.findall(gap)),
+            "arms": len(self.arms),
+            "arms named": len({mention.owner for mention in self.arm_mentions}),
+            "outcomes": len(self.sentence.tags.outcomes),
+            "respectively": "respective" in text,
+        }
 
     def arm_features(self, one: Printed) -> list[Features]:
         """Return, for each arm, what may show that a figure is that arm's."""

@@ -14,7 +14,7 @@ from edgeproof.core.domain.sheet import Entry, Measurement, Stage, Statistic
 from edgeproof.core.domain.table import Table
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.trials.arms.mentions import arm_terms, arms_in
-from edgeproof.core.trials.figures import SIZE, Figure, Number, number, plain, read_bounds, read_p, unit_in
+from edgeproof.core.trials.figures import SIZE, Figure, Number, number, plain, read_bounds, read_p, totals_of, unit_in
 from edgeproof.core.trials.measurements import (
     UNNAMED_SPREAD,
     Numbers,
@@ -31,6 +31,8 @@ from edgeproof.core.trials.tables.layout import names_a_thing, offsets, words_in
 from edgeproof.core.trials.times import PERIOD, days_in, times_in
 
 ARMS_BOTH_WAYS = "Both its row and its column have an arm's name, so one of them is not an arm."
+AGREEING_SHARES = 3
+"""So many percentages that fit one total show that it is their column's."""
 _CAPTION_NUMBER = re.compile(r"(?i)^table\W*[\dIVX]*\W*")
 
 
@@ -55,6 +57,23 @@ class _Row:
 
 def _mean(chances: Sequence[Chances]) -> dict[str, float]:
     return {name: fmean(one[name] for one in chances) for name in chances[0]}
+
+
+def _count_people(figures: Sequence[_Printed]) -> None:
+    """Give counts the total that their column's percentages agree on, where the printed one does not fit them."""
+    columns: dict[tuple[str, int], dict[int, tuple[Number, list[int]]]] = defaultdict(dict)
+    for at, one in enumerate(figures):
+        share = one.figure.percent or one.figure.bracket
+        if share and one.figure.value.is_count and not one.figure.total and likeliest(one.chances) == "count":
+            line = one.cell.place.row if one.cell.arm_in_row else one.cell.place.column
+            columns[one.arm, line][at] = share, totals_of(one.figure.value.value, share)
+    for column in columns.values():
+        votes = Counter(total for _, totals in column.values() for total in totals)
+        tied = sorted(total for total, count in votes.items() if count == max(votes.values()) >= AGREEING_SHARES)
+        for at, (share, totals) in column.items() if 0 < len(tied) <= 3 else ():
+            printed, total = figures[at].total, tied[len(tied) // 2]
+            if total in totals and not (printed and printed.value in totals):
+                figures[at].total = Number(total, share.start, share.end)
 
 
 class TableEntries:
@@ -138,6 +157,7 @@ class TableEntries:
                 size = self._printed_size(cell, self._size_cell(cell, sizes))
                 found.append(one := _Printed(cell, arm, figure, dict(cell.statistic), size))
                 last[arm, "row", place.row] = last[arm, "column", place.column] = one
+        _count_people(found)
         return found
 
     def _joins(self, host: _Printed, cell: Labelled, beside: bool) -> bool:
