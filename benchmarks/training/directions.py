@@ -24,6 +24,7 @@ from edgeproof.core.trials.directions.excerpts import Excerpt, SoughtTerms, exce
 from edgeproof.core.trials.directions.report import report
 from edgeproof.core.trials.directions.weighing import likeliest, pooled
 from edgeproof.core.trials.matching.arms import pairs
+from edgeproof.core.trials.matching.entries import as_asked, ranked
 from edgeproof.core.trials.matching.words import LIKELY_PAIR, answers_in_words
 from edgeproof.core.trials.transcription import transcribe
 from training.made_up import one_sentence_reports
@@ -157,7 +158,8 @@ def _examples(
 ) -> Iterator[Example]:
     models = folds.unseen(paper)
     chances = pairs(sheet, asked.intervention, asked.comparator, models)
-    for answer, features in answers_in_words(sheet, asked, chances, False, models):
+    figures = next((as_asked(one, asked) for one in ranked(sheet, asked, models, chances)), None)
+    for answer, features in answers_in_words(sheet, asked, chances, False, models, figures):
         yield paper, features | more, likeliest(answer.chances) == direction
 
 
@@ -203,6 +205,8 @@ def fit_direction(folds: Folds, examples: list[Example]) -> None:
     rising = (
         "chance",
         "chance alone",
+        "figures agree",
+        "figures lean",
         "least chance",
         "encoder",
         "speaks of it",

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from edgeproof.core.domain.result import Arm
@@ -295,10 +295,18 @@ def fit(folds: Folds, labels: dict[str, Labels], **settings: dict) -> None:
         folds.fit(name, own, **settings.get(name.replace("-", "_"), {}))
 
 
+def _by_paper(labels_of: Callable[[Trial], Labels], trials: list[Trial]) -> dict[str, Labels]:
+    """A paper may have been labelled in two ways."""
+    found = defaultdict(list)
+    for trial in trials:
+        found[trial.id] += labels_of(trial)
+    return found
+
+
 def fit_tables(folds: Folds, trials: list[Trial]) -> None:
     wide = {"rounds": 90, "learning_rate": 0.15, "feature_fraction": 0.3, "min_data_in_leaf": 30}
     settings = dict.fromkeys(("cell_role", "cell_statistic", "cell_stage", "cell_named_in", "cell_subgroup"), wide)
-    fit(folds, {one.id: of_tables(one) for one in trials}, arm_word={"rounds": 300, "num_leaves": 31}, **settings)
+    fit(folds, _by_paper(of_tables, trials), arm_word={"rounds": 300, "num_leaves": 31}, **settings)
 
 
 def fit_arms(folds: Folds, trials: list[Trial]) -> None:
@@ -316,6 +324,6 @@ def fit_arms(folds: Folds, trials: list[Trial]) -> None:
 
 def fit_sentences(folds: Folds, trials: list[Trial]) -> None:
     small = {"rounds": 150, "num_leaves": 10, "min_data_in_leaf": 8}
-    labels = {one.id: of_sentences(one) for one in trials if one.labels.get("arms")}
+    labels = _by_paper(of_sentences, [one for one in trials if one.labels.get("arms")])
     settings = dict.fromkeys(("figure_role", "figure_statistic", "figure_stage", "figure_time", "size_arm"), small)
     fit(folds, labels, figure_partner={"rounds": 250}, figure_arm={"rounds": 250}, **settings)

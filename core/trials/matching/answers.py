@@ -10,15 +10,14 @@ from edgeproof.core.text.meaning import has_rival, meaning
 from edgeproof.core.trials.chat.merging import READERS_DIFFER, surer
 from edgeproof.core.trials.directions.weighing import Chances
 from edgeproof.core.trials.matching.arms import Pair, pairs
-from edgeproof.core.trials.matching.by_name import best_of, matches, of_the_opposite, swapped
-from edgeproof.core.trials.matching.entries import UNSURE, ranked
-from edgeproof.core.trials.matching.outcomes import bare
+from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
+from edgeproof.core.trials.matching.entries import UNSURE, as_asked, ranked
 from edgeproof.core.trials.matching.words import SURE_PAIR, said
 from edgeproof.core.trials.models import Models, shipped_trees
 from edgeproof.core.trials.results import difference
 
-LIKELY_WORDS, LIKELY_FIGURES = 0.6, 0.3
-"""Probabilities that are too low alone, and enough together."""
+LIKELY_FIGURES = 0.3
+"""The probability from which figures are accepted with the words that print them."""
 
 
 @dataclass(frozen=True)
@@ -87,14 +86,6 @@ def _clash(figures: Result, words: Result) -> bool:
     return is_opposite and (words.finding == "between_groups" or bool(figures.facts.change))
 
 
-def _borne_out(words: Found, figures: Result) -> Found:
-    """Accept likely words if likely figures show the same, though neither is sure enough alone."""
-    are_likely = words.result.confidence >= LIKELY_WORDS and figures.confidence >= LIKELY_FIGURES
-    if words.result.doubt and are_likely and figures.direction == words.result.direction:
-        return replace(words, result=replace(words.result, doubt=None, confidence=surer(words.result.confidence)))
-    return words
-
-
 def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     """Accept likely figures that the accepted words print: an estimate, or any figures in a paper with no tables."""
     have_no_rival = figures.facts.estimate is not None or all(one.table is None for one in sheet.entries)
@@ -132,11 +123,9 @@ def _of_one_pair(
     listed = [_as_listed(sheet, one) for one in best_few]
     if listed and not listed[0] and not best_few[0].doubt:
         return  # A person ruled out the figures that answer it.
-    sign = meaning(bare(asked.outcome)).sign
-    figures = [one if meaning(bare(one.outcome)).sign == sign else of_the_opposite(one) for one in listed if one]
-    stated = said(sheet, asked, chances, strict, models)
+    figures = [as_asked(one, asked) for one in listed if one]
+    stated = said(sheet, asked, chances, strict, models, next(iter(figures), None))
     words = Found(stated.result, chances=stated.chances) if stated else None
-    words = _borne_out(words, figures[0]) if words and stated and figures and not stated.is_of_another_thing else words
     words = _with_second_reader(words, _heard(sheet, asked, chances))
     words = None if words and _is_overruled(sheet, words.result) else words
     if figures and words:

@@ -12,10 +12,12 @@ from edgeproof.core.domain.sheet import Entry, Sheet
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.abbreviations import spell_out
+from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.agreement import SURE_STATISTIC
 from edgeproof.core.trials.figures import unit_in
 from edgeproof.core.trials.likeness import by_meaning, encoded, share
 from edgeproof.core.trials.matching.arms import Pair, pairs
+from edgeproof.core.trials.matching.by_name import of_the_opposite
 from edgeproof.core.trials.matching.outcomes import Outcome, bare, terms_of
 from edgeproof.core.trials.matching.reranking import Reranker, described, rerank
 from edgeproof.core.trials.models import Models
@@ -126,6 +128,8 @@ def _time_features(asked: Sequence[float], entry: Entry, others: Sequence[Entry]
         "later times": sum(day > entry.days for day in days) if entry.days is not None else -1,
         "latest days": days[-1] if days else -1,
         "has time": bool(entry.time),
+        "labelled times": len({one.time for one in alike}),
+        "is a follow-up": sum("follow" in f"{one.labels} {one.time}".lower() for one in alike) / len(alike),
         "alike": len(alike),
         "alike after": len(alike) - alike.index(entry) - 1,
         "others": len(others),
@@ -134,6 +138,13 @@ def _time_features(asked: Sequence[float], entry: Entry, others: Sequence[Entry]
         "in its table": len({one.table for one in others if (one.table or 0) < (entry.table or 0)}),
         "has other stage": any(one.stage != entry.stage for one in others),
     }
+
+
+@lru_cache(maxsize=50_000)
+def _times_stated(sheet: Sheet, outcome: str) -> int:
+    """Return how often the paper's sentences name an outcome. A vague question is of one that they dwell on."""
+    terms = terms_of(outcome.rpartition(": ")[2])
+    return sum(terms <= terms_of(name) for one in sheet.statements for name in one.outcomes) if terms else -1
 
 
 def _result(sheet: Sheet, entry: Entry, chances: Mapping[Pair, float], crossover: bool) -> tuple[Result, float] | None:
@@ -204,6 +215,10 @@ def choices(sheet: Sheet, name: str, chances: Mapping[Pair, float], crossover: b
                 "only contrast": not entry.measurements[0].is_of_one_arm,
                 "has interval": z_of_arms(facts) is not None or facts.ci_low is not None or facts.se is not None,
                 "labelling": made[0].confidence,
+                "primary": entry.primary,
+                "other names": len(entry.other_names),
+                "significant": made[0].direction in ("increases", "decreases"),
+                "in statements": _times_stated(sheet, entry.outcome),
                 "pair": made[1],
             }
             for word in ("change", "all", "completers", "adjusted", "follow-up"):
@@ -287,6 +302,9 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
         [one for one in entry.measurements if one.arm in (best.result.arms or ()) and one.is_of_one_arm],
     )
     spread = facts.intervention_sd / (abs(facts.intervention_mean or 0) + 1e-9) if facts.intervention_sd else -1
+    own_arms, measured = set(best.result.arms or ()), {one.arm for one in entry.measurements}
+    totals = facts.intervention_total or 0, facts.comparator_total or 0
+    sizes = [sheet.arm(arm).size for arm in best.result.arms or ()]
     return best.features | {
         "turned pair": _turned(best, chances) / best.pair,
         "best pair": best.pair / max(chances.values()),
@@ -305,6 +323,13 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
         "spread": spread,
         "conversions": len(best.result.conversions),
         "reported": facts.estimate is not None,
+        "uneven": abs(math.log(totals[0] / totals[1])) if all(totals) else -1,
+        "of the arms": min((n / size for n, size in zip(totals, sizes, strict=True) if n and size), default=-1),
+        "sizes printed": sum(size in _printed_totals(sheet) for size in sizes),
+        "deviations apart": _deviations_apart(facts),
+        "pair in entry": best.pair / sum(c for (a, b), c in chances.items() if {a.id, b.id} <= measured | own_arms),
+        "entries": len(sheet.entries),
+        "is contradicted": bool(entry.contradiction),
         "z": abs(z) if z is not None else -1,
         "test misfit": abs(math.log((abs(z) + 0.3) / (z_of_p(facts.p_value) + 0.3)))
         if z is not None and facts.p_value
@@ -313,9 +338,14 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
     }
 
 
-def _is_too_large(facts: StudyFacts) -> bool:
+@lru_cache(maxsize=256)
+def _printed_totals(sheet: Sheet) -> set[float | str]:
+    return {total.value for entry in sheet.entries for one in entry.measurements if (total := one.number("total"))}
+
+
+def _deviations_apart(facts: StudyFacts) -> float:
     spread = max(facts.intervention_sd or 0, facts.comparator_sd or 0)
-    return bool(spread) and abs(difference(facts) or 0) > MOST_DEVIATIONS * spread
+    return abs(difference(facts) or 0) / spread if spread else -1
 
 
 def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
@@ -327,7 +357,7 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "It is not clear that these are the arms that were asked for."
     if features["z"] > Z and choice.result.direction == "has_no_effect_on" and not features["reported"]:
         return "The arms' figures differ significantly, and the paper's own test says that they do not."
-    if _is_too_large(choice.result.facts) and features["figure labelling"] < SURE_STATISTIC:
+    if features["deviations apart"] > MOST_DEVIATIONS and features["figure labelling"] < SURE_STATISTIC:
         return "The arms lie so many deviations apart that the spreads may be standard errors."
     if features["differs"]:
         return f"What was measured is {choice.entry.outcome}."
@@ -340,6 +370,12 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
     if not features["in table"] and 0 <= features["figure labelling"] < SURE_OF_A_SENTENCE:
         return "It is not clear which arm each figure is of."
     return None if chance >= ACCEPTED else UNSURE
+
+
+def as_asked(result: Result, asked: EffectQuestion) -> Result:
+    """Return a result turned to the question's outcome, if it is of the opposite, as survival is of death."""
+    is_same = meaning(bare(result.outcome)).sign == meaning(bare(asked.outcome)).sign
+    return result if is_same else of_the_opposite(result)
 
 
 def ranked(

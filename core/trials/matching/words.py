@@ -1,5 +1,6 @@
 """The direction that a sheet states in words for a question, and the probability that it is right."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from edgeproof.core.trials.directions.weighing import Chances, likeliest
 from edgeproof.core.trials.matching.arms import Pair, pairs
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.models import Models
+from edgeproof.core.trials.results import difference
 
 STATED, STATED_NO_EFFECT = 0.87, 0.75
 """The probabilities from which words count. docs/reader-card.md says how they were chosen."""
@@ -29,7 +31,6 @@ class Said:
     result: Result
     chances: Chances
     subgroup: Result | None
-    is_of_another_thing: bool
 
 
 def _in_its_words(name: str, sheet: Sheet) -> str | None:
@@ -38,8 +39,28 @@ def _in_its_words(name: str, sheet: Sheet) -> str | None:
     return next((form for form in forms if all(map(report(sheet).knows, plain_terms(form)))), None)
 
 
+def _beside(found: Answer, figures: Result | None) -> Features:
+    """Return how far the likeliest figures bear some words out, or go against them."""
+    if not figures:
+        return {}
+    direction, gap = likeliest(found.chances), difference(figures.facts) or 0
+    agrees = (2 * (figures.direction == direction) - 1) * bool(figures.direction)
+    leans = math.copysign(bool(gap), gap) * {"increases": 1, "decreases": -1}.get(direction, 0)
+    return {
+        "figures likely": figures.confidence,
+        "figures agree": agrees * figures.confidence,
+        "figures lean": leans * figures.confidence,
+        "figures are its own": figures.start == found.excerpt.statement.start,
+    }
+
+
 def answers_in_words(
-    sheet: Sheet, asked: EffectQuestion, chances: Mapping[Pair, float], strict: bool, models: Models
+    sheet: Sheet,
+    asked: EffectQuestion,
+    chances: Mapping[Pair, float],
+    strict: bool,
+    models: Models,
+    figures: Result | None,
 ) -> Iterator[tuple[Answer, Features]]:
     """Yield the answer to the question as it is worded, and under the paper's name for its outcome."""
     pair, chance = next(iter(chances.items()), (None, -1.0))
@@ -58,6 +79,7 @@ def answers_in_words(
                 found,
                 found.features
                 | (outcome.features([name])[0] if at else {})
+                | _beside(found, figures)
                 | {
                     "pair": chance,
                     "reworded": at,
@@ -78,10 +100,15 @@ def _may_be_the_control(sheet: Sheet, asked: EffectQuestion, models: Models) -> 
 
 
 def said(
-    sheet: Sheet, asked: EffectQuestion, chances: Mapping[Pair, float], strict: bool, models: Models
+    sheet: Sheet,
+    asked: EffectQuestion,
+    chances: Mapping[Pair, float],
+    strict: bool,
+    models: Models,
+    figures: Result | None,
 ) -> Said | None:
-    """Return the surest answer in words. It is only proposed unless it is sure enough."""
-    found = list(answers_in_words(sheet, asked, chances, strict, models))
+    """Return the surest answer in words, given the likeliest figures. It is only proposed unless it is sure enough."""
+    found = list(answers_in_words(sheet, asked, chances, strict, models, figures))
     scored = zip(found, models("direction").probability([features for _, features in found]), strict=True)
     if not (best := max(scored, key=lambda one: one[1], default=None)):
         return None
@@ -94,9 +121,8 @@ def said(
         if chance >= (STATED_NO_EFFECT if features["no effect"] else STATED) and not features["another thing"]
         else "It is not sure enough that these words answer the question."
     )
-    is_of_another_thing = bool(features["another thing"])
     if chances and not pair and words.excerpt.intervention < WHOLE_NAME and _may_be_the_control(sheet, asked, models):
-        doubt, is_of_another_thing = "It is not clear that these words are about this intervention.", True
+        doubt = "It is not clear that these words are about this intervention."
     arms = pair and (pair[0].id, pair[1].id)
     result = Result(
         *names,
@@ -113,4 +139,4 @@ def said(
     subgroup = (
         replace(result, direction=None, finding="subgroup", start=part.start, end=part.end, id="") if part else None
     )
-    return Said(result, words.chances, subgroup, is_of_another_thing)
+    return Said(result, words.chances, subgroup)

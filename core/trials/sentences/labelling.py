@@ -217,7 +217,8 @@ class Figures:
 
     def partner_features(self, first: Printed, second: Printed) -> Features:
         """Return what may show that a figure and a later one are two arms' figures for one result."""
-        assert first.figure and second.figure
+        assert first.figure
+        assert second.figure
         text, gap = self.text, self.text[first.end : second.start]
         alike, values = self._alike(first), [abs(one.value.value) + 1e-3 for one in (first.figure, second.figure)]
         runs = [self._run(one, self._alike(one)) for one in (first, second)]
