@@ -27,7 +27,7 @@ from edgeproof.core.trials.matching.arms import pairs
 from edgeproof.core.trials.matching.entries import as_asked, ranked
 from edgeproof.core.trials.matching.words import LIKELY_PAIR, answers_in_words
 from edgeproof.core.trials.transcription import transcribe
-from training.made_up import one_sentence_reports
+from training.made_up import MADE_UP, one_sentence_reports
 from training.papers import (
     Labelled,
     findings_papers,
@@ -194,7 +194,7 @@ def direction_examples(papers: list[Marked], sheets: dict[Trial, Sheet], folds: 
     for trial, sheet in ((trial, sheet) for trial, sheet in sheets.items() if trial.labels["tables"]):
         for asked, direction in _of_tables(trial):
             found += _examples(trial.id, sheet, asked, direction, folds)
-    for trial, asked, direction in one_sentence_reports(700, diskcache.Index(str(folds.folder / "tagged"))):
+    for trial, asked, direction in one_sentence_reports(900, diskcache.Index(str(folds.folder / "tagged"))):
         found += _examples(
             trial.id, transcribe(trial.document, trial.sentences, folds.unseen(trial.id)), asked, direction, folds
         )
@@ -218,4 +218,6 @@ def fit_direction(folds: Folds, examples: list[Example]) -> None:
         "intervention tested",
         "outcome",
     )
-    folds.fit("direction", examples, 250, rising, learning_rate=0.04, num_leaves=8, min_data_in_leaf=30)
+    # Made-up reports have no wrong labels, and weigh more so that a plain statement is read surely.
+    plain = [one for one in examples if one[0].startswith(MADE_UP) and one[1]["all statements"] <= 3]
+    folds.fit("direction", examples + 2 * plain, 450, rising, learning_rate=0.04, num_leaves=8, min_data_in_leaf=30)

@@ -12,6 +12,7 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Stance
 from edgeproof.core.entities.doses import with_dose_and_form
 from edgeproof.core.judges.case import Case
+from edgeproof.core.synthesis.units import days_in
 from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials.bias import overall
 from edgeproof.core.trials.directions.weighing import Chances
@@ -56,7 +57,10 @@ def _attestation(document: Document, found: Found, effect: Effect) -> Attestatio
     )
     # What a row declares of the study outranks what was read from its methods.
     facts = document.facts.over(StudyFacts(risk_of_bias=overall(sheet.bias)))
-    facts = with_dose_and_form(replace(result.facts, population=result.population), result.intervention).over(facts)
+    # In a trial of weeks, a time in minutes or hours is that of a test, and not the follow-up.
+    is_follow_up = days_in(result.time_point) >= 1 or (days_in(result.time_point) and not facts.duration)
+    own = replace(result.facts, population=result.population, duration=result.time_point if is_follow_up else None)
+    facts = with_dose_and_form(own, result.intervention).over(facts)
     if facts.design == "rct" and result.finding in ("uncontrolled", "association"):
         facts = replace(facts, design="observational")  # That comparison was not the randomised one.
     return Attestation(

@@ -17,7 +17,7 @@ from edgeproof.core.trials.sentences.tagged import tagged_sentences
 from edgeproof.core.trials.transcription import transcribe
 
 LOCAL = "local-"
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it when a change of code, and not of weights, changes what the local reader returns."""
 
 

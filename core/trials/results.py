@@ -20,8 +20,9 @@ SIDES = ("intervention", "comparator")
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_ANALYSED = 0.6
 """The least share of an arm that a percentage may be of, when nothing else gives its total."""
-SURE_LABELS = 0.7
-"""The probability of its labels under which a result is listed as only proposed."""
+SURE_LABELS = 0.65
+"""The probability of its labels under which a result is only proposed."""
+UNLABELLED = "It is not clear what its figures are."
 ADJUSTMENT = 0.3
 """The share by which an adjusted difference, or its z statistic, may differ from the arms' and still be of them."""
 _TURNED = {"ci_low": "ci_high", "ci_high": "ci_low", "estimate": "estimate"}
@@ -280,7 +281,7 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
         entry=entry.id,
         arms=(first.id, second.id),
         conversions=tuple(worked.conversions),
-        doubt=entry.contradiction or ("It is not clear what its figures are." if confidence < SURE_LABELS else None),
+        doubt=entry.contradiction or (UNLABELLED if confidence < SURE_LABELS else None),
     )
 
 

@@ -14,7 +14,7 @@ from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
 from edgeproof.core.trials.matching.entries import UNSURE, as_asked, ranked
 from edgeproof.core.trials.matching.words import SURE_PAIR, said
 from edgeproof.core.trials.models import Models, shipped_trees
-from edgeproof.core.trials.results import difference
+from edgeproof.core.trials.results import UNLABELLED, difference
 
 LIKELY_FIGURES = 0.3
 """The probability from which figures are accepted with the words that print them."""
@@ -90,7 +90,7 @@ def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     """Accept likely figures that the accepted words print: an estimate, or any figures in a paper with no tables."""
     have_no_rival = figures.facts.estimate is not None or all(one.table is None for one in sheet.entries)
     is_theirs = figures.id == words.id and have_no_rival and figures.direction == words.direction
-    if is_theirs and not words.doubt and figures.doubt == UNSURE and figures.confidence >= LIKELY_FIGURES:
+    if is_theirs and not words.doubt and figures.doubt in (UNSURE, UNLABELLED) and figures.confidence >= LIKELY_FIGURES:
         return replace(figures, doubt=None, confidence=surer(figures.confidence))
     return figures
 
@@ -131,7 +131,8 @@ def _of_one_pair(
     if figures and words:
         figures[0] = _as_stated(sheet, figures[0], words.result)
     best = figures[0] if figures and not figures[0].doubt else None
-    if best and words and not words.result.doubt and not best.corrected_by and _clash(best, words.result):
+    is_heard = words and (not words.result.doubt or (stated and stated.is_likely_alone))
+    if best and words and is_heard and not best.corrected_by and _clash(best, words.result):
         doubt = "The paper's words and its figures disagree."
         figures[0], best, words = (
             replace(best, doubt=doubt),

@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from edgeproof.core.domain.result import EffectQuestion, Result
+from edgeproof.core.domain.claim import names_a_control
+from edgeproof.core.domain.result import Arm, EffectQuestion, Result
 from edgeproof.core.domain.sheet import Entry, Sheet
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.agreement import SURE_STATISTIC
+from edgeproof.core.trials.arms.mentions import arm_terms, is_code, is_generic
 from edgeproof.core.trials.figures import unit_in
 from edgeproof.core.trials.likeness import by_meaning, encoded, share
 from edgeproof.core.trials.matching.arms import Pair, pairs
@@ -21,7 +23,16 @@ from edgeproof.core.trials.matching.by_name import of_the_opposite
 from edgeproof.core.trials.matching.outcomes import Outcome, bare, terms_of
 from edgeproof.core.trials.matching.reranking import Reranker, described, rerank
 from edgeproof.core.trials.models import Models
-from edgeproof.core.trials.results import MisreadError, Z, difference, result_of, z_of_arms, z_of_p
+from edgeproof.core.trials.results import (
+    SURE_LABELS,
+    UNLABELLED,
+    MisreadError,
+    Z,
+    difference,
+    result_of,
+    z_of_arms,
+    z_of_p,
+)
 from edgeproof.core.trials.tables.labels import outcome_in
 from edgeproof.core.trials.tables.layout import names_a_thing
 from edgeproof.core.trials.times import same_time, times_in
@@ -36,11 +47,13 @@ NAMES_COMPARED = 12
 """Of the sheet's outcomes, the nearest so many are scored in full."""
 SHORTLIST, RERANKED = 6, 4
 """The entries that are scored a second time, and the descriptions of them that the reranker reads."""
-LEAST_PAIR, ACCEPTED_PAIR = 0.05, 0.3
+LEAST_PAIR, ACCEPTED_PAIR = 0.05, 0.6
 ACUTE_DAYS = 3
 """With no time named, a result is the latest. That is no default for an outcome that ends within so many days."""
 SURE_OF_A_SENTENCE = 0.75
 MOST_DEVIATIONS = 3
+MOST_UNEVEN = 2.2
+"""One arm's size over the other's. Two to one is a usual allocation, and more is oftener a misreading."""
 SURE_BASELINE = 0.8
 """An entry that is less surely a baseline may still answer."""
 _WORDS = {
@@ -295,6 +308,23 @@ def _turned(choice: Choice, chances: Mapping[Pair, float]) -> float:
     return next((chance for (a, b), chance in chances.items() if (b.id, a.id) == choice.result.arms), 0.0)
 
 
+@lru_cache(maxsize=4096)
+def _arm_features(sheet: Sheet, arm: Arm) -> Features:
+    """Return what may show that names were joined into an arm wrongly, or that another arm could be meant."""
+    terms = [arm_terms(name) for name in arm.names]
+    others = [arm_terms(name) for other in sheet.arms if other is not arm for name in other.names]
+    return {
+        "is control": arm.control,
+        "called control": any(map(names_a_control, arm.names)),
+        "coded": any(map(is_code, arm.names)),
+        "generic": any(map(is_generic, arm.names)),
+        "names": len(arm.names),
+        "unlike names": sum(own.isdisjoint(terms[0]) for own in terms),
+        "in another's name": sum(any(own <= other for other in others) for own in terms) / len(terms),
+        "holds another's name": sum(any(other <= own for other in others) for own in terms) / len(terms),
+    }
+
+
 def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> Features:
     facts, entry = best.result.facts, best.entry
     z, figures = (
@@ -305,37 +335,49 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
     own_arms, measured = set(best.result.arms or ()), {one.arm for one in entry.measurements}
     totals = facts.intervention_total or 0, facts.comparator_total or 0
     sizes = [sheet.arm(arm).size for arm in best.result.arms or ()]
-    return best.features | {
-        "turned pair": _turned(best, chances) / best.pair,
-        "best pair": best.pair / max(chances.values()),
-        "other pair": max(
-            (chance for pair, chance in chances.items() if (pair[0].id, pair[1].id) != best.result.arms), default=0
-        ),
-        "arms": len(sheet.arms),
-        "arms in entry": sum(one.is_of_one_arm for one in entry.measurements),
-        "entry labelling": entry.confidence,
-        "figure labelling": min((one.confidence for one in figures), default=-1),
-        "own totals": sum(bool(one.number("total")) for one in figures),
-        "has totals": bool(facts.intervention_total and facts.comparator_total),
-        "shares": sum(bool(one.number("percent")) for one in figures),
-        "counts": sum(bool(one.number("events")) for one in figures),
-        "errors": sum(bool(one.number("se")) for one in figures),
-        "spread": spread,
-        "conversions": len(best.result.conversions),
-        "reported": facts.estimate is not None,
-        "uneven": abs(math.log(totals[0] / totals[1])) if all(totals) else -1,
-        "of the arms": min((n / size for n, size in zip(totals, sizes, strict=True) if n and size), default=-1),
-        "sizes printed": sum(size in _printed_totals(sheet) for size in sizes),
-        "deviations apart": _deviations_apart(facts),
-        "pair in entry": best.pair / sum(c for (a, b), c in chances.items() if {a.id, b.id} <= measured | own_arms),
-        "entries": len(sheet.entries),
-        "is contradicted": bool(entry.contradiction),
-        "z": abs(z) if z is not None else -1,
-        "test misfit": abs(math.log((abs(z) + 0.3) / (z_of_p(facts.p_value) + 0.3)))
-        if z is not None and facts.p_value
-        else -1,
-        "test differs": z is not None and (abs(z) > Z) == (best.result.direction == "has_no_effect_on"),
+    first, second = map(sheet.arm, best.result.arms or ())
+    of_arms = {
+        f"{side} {name}": value
+        for side, arm in (("first", first), ("second", second))
+        for name, value in _arm_features(sheet, arm).items()
     }
+    return (
+        best.features
+        | of_arms
+        | {
+            "change unmet": best.features.get("asked change", 0) * (entry.stage != "change"),
+            "count unmet": best.features.get("asked count", 0) * (not best.features["of events"]),
+            "turned pair": _turned(best, chances) / best.pair,
+            "best pair": best.pair / max(chances.values()),
+            "other pair": max(
+                (chance for pair, chance in chances.items() if (pair[0].id, pair[1].id) != best.result.arms), default=0
+            ),
+            "arms": len(sheet.arms),
+            "arms in entry": sum(one.is_of_one_arm for one in entry.measurements),
+            "entry labelling": entry.confidence,
+            "figure labelling": min((one.confidence for one in figures), default=-1),
+            "own totals": sum(bool(one.number("total")) for one in figures),
+            "has totals": bool(facts.intervention_total and facts.comparator_total),
+            "shares": sum(bool(one.number("percent")) for one in figures),
+            "counts": sum(bool(one.number("events")) for one in figures),
+            "errors": sum(bool(one.number("se")) for one in figures),
+            "spread": spread,
+            "conversions": len(best.result.conversions),
+            "reported": facts.estimate is not None,
+            "uneven": abs(math.log(totals[0] / totals[1])) if all(totals) else -1,
+            "of the arms": min((n / size for n, size in zip(totals, sizes, strict=True) if n and size), default=-1),
+            "sizes printed": sum(size in _printed_totals(sheet) for size in sizes),
+            "deviations apart": _deviations_apart(facts),
+            "pair in entry": best.pair / sum(c for (a, b), c in chances.items() if {a.id, b.id} <= measured | own_arms),
+            "entries": len(sheet.entries),
+            "is contradicted": bool(entry.contradiction),
+            "z": abs(z) if z is not None else -1,
+            "test misfit": abs(math.log((abs(z) + 0.3) / (z_of_p(facts.p_value) + 0.3)))
+            if z is not None and facts.p_value
+            else -1,
+            "test differs": z is not None and (abs(z) > Z) == (best.result.direction == "has_no_effect_on"),
+        }
+    )
 
 
 @lru_cache(maxsize=256)
@@ -359,7 +401,7 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "The arms' figures differ significantly, and the paper's own test says that they do not."
     if features["deviations apart"] > MOST_DEVIATIONS and features["figure labelling"] < SURE_STATISTIC:
         return "The arms lie so many deviations apart that the spreads may be standard errors."
-    if features["differs"]:
+    if features["differs"] or features["missed in others"]:
         return f"What was measured is {choice.entry.outcome}."
     if features["is baseline"]:
         return "They may be the figures at baseline."
@@ -369,6 +411,10 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "The paper gives no spread, size or exact test to weigh these figures by."
     if not features["in table"] and 0 <= features["figure labelling"] < SURE_OF_A_SENTENCE:
         return "It is not clear which arm each figure is of."
+    if features["labelling"] < SURE_LABELS:
+        return UNLABELLED
+    if features["uneven"] > math.log(MOST_UNEVEN) and not features["own totals"]:
+        return "The arms' sizes are so unlike that one may be misread."
     return None if chance >= ACCEPTED else UNSURE
 
 

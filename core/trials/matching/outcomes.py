@@ -32,6 +32,7 @@ _SAYS_NOTHING = frozenset(
     )
 )
 _ANOTHER_THING = frozenset(plain_terms("resistance sensitivity expression receptor particle intake non"))
+_DENIED = re.compile(r"(?i)\b(?:no(?![.\w]| of)|none|not|never|absen\w+|without)\b")
 _DENIALS = frozenset(plain_terms("no not non without free absence"))
 
 
@@ -95,7 +96,7 @@ class Outcome:
         if meaning(bare(outcome)).terms == meaning(self.name).terms:
             return False
         is_a_part = not missing and extra and " or " in outcome.lower() and " or " not in self.asked.lower()
-        is_denied = outcome.rpartition(": ")[2].lower() == "no" and not self.terms & _DENIALS
+        is_denied = _DENIED.match(outcome.rpartition(": ")[2]) and not _DENIED.search(self.asked)
         return bool(rivals_of(missing) & extra or (extra | missing) & _ANOTHER_THING or is_a_part or is_denied)
 
     def words_in(self, text: str) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.inference.linear import Features
+from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.meaning import synonyms, without_padding
 from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials.arms.mentions import arm_terms
@@ -14,12 +15,14 @@ from edgeproof.core.trials.directions.answer import WHOLE_NAME, Answer, answer
 from edgeproof.core.trials.directions.report import report
 from edgeproof.core.trials.directions.weighing import Chances, likeliest
 from edgeproof.core.trials.matching.arms import Pair, pairs
+from edgeproof.core.trials.matching.entries import ACCEPTED_PAIR
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.results import difference
 
-STATED, STATED_NO_EFFECT = 0.87, 0.75
+STATED, STATED_NO_EFFECT = 0.92, 0.75
 """The probabilities from which words count. docs/reader-card.md says how they were chosen."""
+LIKELY_ALONE = 0.75
 LIKELY_PAIR, SURE_PAIR = 0.5, 0.8
 """From the first, the sheet's names for the arms are looked for too. From the second, they replace the question's."""
 LIKELY_NAME = 0.3
@@ -31,6 +34,8 @@ class Said:
     result: Result
     chances: Chances
     subgroup: Result | None
+    is_likely_alone: bool
+    """Whether it is likely whatever the figures show, and so can cast doubt on them."""
 
 
 def _in_its_words(name: str, sheet: Sheet) -> str | None:
@@ -90,8 +95,14 @@ def answers_in_words(
             )
 
 
-def _may_be_the_control(sheet: Sheet, asked: EffectQuestion, models: Models) -> bool:
-    """Return whether the intervention is likely to be what one of the treated arms was compared with."""
+def _may_be_untested(sheet: Sheet, asked: EffectQuestion, pair: float, models: Models) -> bool:
+    """Return whether the intervention may be the control, or no arm at all, given its likeliest pair's probability."""
+    if pair >= ACCEPTED_PAIR:
+        return False
+    introduced = " ".join([sheet.opening, *(name for arm in sheet.arms for name in arm.names)])
+    wording = _in_its_words(asked.intervention, sheet) or asked.intervention
+    if set(plain_terms(wording)).isdisjoint(plain_terms(f"{introduced} {spell_out(introduced, sheet)}")):
+        return True
     treated, wanted = [arm for arm in sheet.arms if not arm.control], arm_terms(asked.intervention)
     if asked.comparator or any(wanted <= arm_terms(name) for arm in treated for name in arm.names):
         return False
@@ -121,7 +132,7 @@ def said(
         if chance >= (STATED_NO_EFFECT if features["no effect"] else STATED) and not features["another thing"]
         else "It is not sure enough that these words answer the question."
     )
-    if chances and not pair and words.excerpt.intervention < WHOLE_NAME and _may_be_the_control(sheet, asked, models):
+    if chances and words.excerpt.intervention < WHOLE_NAME and _may_be_untested(sheet, asked, features["pair"], models):
         doubt = "It is not clear that these words are about this intervention."
     arms = pair and (pair[0].id, pair[1].id)
     result = Result(
@@ -139,4 +150,5 @@ def said(
     subgroup = (
         replace(result, direction=None, finding="subgroup", start=part.start, end=part.end, id="") if part else None
     )
-    return Said(result, words.chances, subgroup)
+    (alone,) = models("direction").probability([features | dict.fromkeys(_beside(words, figures), 0)])
+    return Said(result, words.chances, subgroup, alone >= LIKELY_ALONE and not features["another thing"])

@@ -89,10 +89,11 @@ def printed_sizes(sentence: Figures, models: Models) -> Iterator[tuple[Arm, Numb
         counts, models("figure-role").probabilities(list(map(sentence.features, counts))), strict=True
     ):
         if one.figure and role["size"] > 0.3:
-            for arm, chance in zip(
-                sentence.arms, models("size-arm").probability(sentence.arm_features(one)), strict=True
-            ):
-                yield arm, _moved({"size": one.figure.value}, sentence)["size"], chance * math.sqrt(role["size"])
+            chances = models("size-arm").probability(sentence.arm_features(one))
+            size = _moved({"size": one.figure.value}, sentence)["size"]
+            for arm, chance in zip(sentence.arms, chances, strict=True):
+                # A count that is likelier another arm's is less likely this one's too.
+                yield arm, size, chance**2 / max(chances) * math.sqrt(role["size"])
 
 
 def _moved(numbers: Numbers, sentence: Figures) -> Numbers:

@@ -236,12 +236,16 @@ def test_a_lower_hazard_is_longer_survival():
         "Fasting glucose was lower with teff than with placebo (5.6 ± 0.7 vs 5.1 ± 0.6).",
         "Fasting glucose was 5.1 with teff and 5.6 with placebo.",
         "Fasting glucose stayed at 5.1-5.9 with teff and 5.6-6.0 with placebo (p = 0.3).",
-        "Fasting glucose was as high with teff as with placebo (difference 1.02, 95% CI 0.69 to 1.53, p = 0.9).",
         "Among those who had diabetes, fasting glucose was 5.1 (SD 0.6) with teff and 5.6 (SD 0.7) with placebo.",
     ],
 )
 def test_figures_that_are_no_comparison_or_cannot_be_right_are_not_read(sentence):
     assert read(trial(sentence)) is None
+
+
+def test_an_unnamed_ratio_is_not_taken_for_a_difference():
+    sentence = "Fasting glucose was as high with teff as with placebo (difference 1.02, 95% CI 0.69 to 1.53, p = 0.9)."
+    assert "estimate" not in (read(trial(sentence)) or {})
 
 
 OVER_TIME = (
