@@ -211,7 +211,7 @@ def test_one_arms_result_is_not_anothers(judge, named):
         "Remission rates were significantly greater for teff (90%; p = 0.003) than for placebo (62%); "
         "millet (68%) did not differ from placebo."
     )
-    assert judge("teff|increases|remission", text, named=named).label == "supported"
+    assert {one.direction for one in judge("teff|increases|remission", text, named=named).attestations} == {"increases"}
     assert judge("millet|increases|remission", text, named=named).label != "supported"
 
 
