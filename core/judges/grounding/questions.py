@@ -7,7 +7,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.identity import is_iri
 from edgeproof.core.domain.properties import property_kind
 from edgeproof.core.domain.schema import Schema, builtin
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.grounding.edges import Edge, End, edge_of
 from edgeproof.core.judges.grounding.predicates import is_past, is_symmetric, single_end
 from edgeproof.core.judges.grounding.relations import EdgeRelation, relation_of
@@ -26,6 +26,8 @@ class Asked:
     """The edge's own dates and amounts that its wording does not already hold."""
     mined: EdgeRelation | None
     """The relation of SemRep's that it is, if any."""
+    normalised: frozenset[str]
+    """The passages in which a text miner found both ends, though it may give them under a vocabulary's names."""
 
 
 def _mined(claim: Claim, schema: Schema) -> EdgeRelation | None:
@@ -38,6 +40,11 @@ def _mined(claim: Claim, schema: Schema) -> EdgeRelation | None:
     words = own.phrase.lower().split()
     is_plain = words[0] == "{subject}" and "by" not in words and not own.qualifiers
     return relation if is_plain and any(map(relation.words.match, words)) else None
+
+
+def _is_mined(row: OwnAttestation) -> bool:
+    """Return whether a row names its text miner, or has the UMLS identifiers that SemMedDB's rows have."""
+    return bool(row.reader or re.search(r"\bC\d{7}$", row.claim.subject_id or ""))
 
 
 def is_rdf(claim: Claim) -> bool:
@@ -60,4 +67,5 @@ def asked_of(case: Case, schema: Schema) -> Asked:
         single=single_end(edge.wording) if predicate.single_valued is None else single,
         properties=tuple(one for one in own if claim.sentence or one[0] not in predicate.qualifiers),
         mined=mined,
+        normalised=frozenset(one.passage for one in case.statements if one.passage and mined and _is_mined(one)),
     )

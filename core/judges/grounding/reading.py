@@ -9,13 +9,15 @@ from edgeproof.core.judges.grounding.excerpts import Excerpt
 from edgeproof.core.judges.grounding.layout import blended
 from edgeproof.core.judges.grounding.model import ANSWERS, Chances, GroundingModel
 from edgeproof.core.judges.grounding.questions import Asked
-from edgeproof.core.judges.grounding.values import right_value, with_sequel, wrong_properties
+from edgeproof.core.judges.grounding.values import right_value, with_likeliest_name, with_sequel, wrong_properties
 
 STATED = 0.6
 """The probability that an excerpt needs to support an edge."""
 LONG_TEXT, STATED_IN_LONG, STATED_ACROSS_LONG = 500, 0.85, 0.97
 """A text of more characters has more names to confuse, so it needs more, and most where the ends are in two sentences.
 These gave a precision of 93% on Re-DocRED's tuning rows."""
+STATED_UNNAMED = 0.97
+"""What it needs if it has no word of an end's name. The model takes one drug for another, at up to 0.9."""
 SURE = 0.8
 """The probability that it needs to refute one, and that a hedge or an aim needs to overrule the trial reader."""
 _DENIALS: tuple[Says, ...] = ("negation", "opposite")
@@ -80,6 +82,8 @@ def _chances(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Chances:
 
 def _needed(asked: Asked, excerpt: Excerpt, is_alone: bool) -> float:
     """Return the probability that an excerpt needs to support an edge."""
+    if is_alone and not all(end.spans for end in excerpt.ends):
+        return STATED_UNNAMED
     if is_alone and len(excerpt.document.text) > LONG_TEXT and excerpt.sentence != excerpt.document.text:
         return STATED_ACROSS_LONG if excerpt.leans_back else STATED_IN_LONG
     return 0.5 if asked.mined else STATED  # The blend for a mined edge was fitted for even odds.
@@ -90,6 +94,8 @@ def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone
 
     `is_alone` says that this excerpt may decide by itself, and is not weighed with others afterwards.
     """
+    if excerpt.document.text in asked.normalised:
+        excerpt = with_likeliest_name(excerpt, model)
     chances = _chances(asked, excerpt, model)
     if chances["states"] > _needed(asked, excerpt, is_alone):
         longer = with_sequel(excerpt)

@@ -50,6 +50,18 @@ def right_value(excerpt: Excerpt, end: End, model: GroundingModel) -> tuple[str,
     return (value, sure) if sure > SURE_OF_VALUE else None
 
 
+def with_likeliest_name(excerpt: Excerpt, model: GroundingModel) -> Excerpt:
+    """Return an excerpt that lacks one end's name, with the word that the model points at as that end."""
+    missing = [end for end, found in zip(ENDS, excerpt.ends, strict=True) if not found.spans]
+    if len(missing) != 1 or (at := model.answer(excerpt).pointed.get(missing[0])) is None:
+        return excerpt
+    taken = [span for found in excerpt.ends for span in found.spans]
+    word = next((one[0] for one in re.finditer(r"[\w-]+", excerpt.text) if one.start() <= at < one.end()), None)
+    if not word or any(start <= at < end for start, end in taken):
+        return excerpt
+    return replace(excerpt, edge=excerpt.edge.with_end(missing[0], word))
+
+
 def _agree(kind: PropertyKind, own: str, given: str) -> bool:
     if kind == "share":
         return same_amount(own, given) or same_amount(f"{100 * (number_of(own) or 0)}", given)

@@ -77,6 +77,14 @@ def test_every_kind_of_predicate_says_what_its_source_does(judge, claim, sentenc
     assert (source_says(verdict.attestations), verdict.label == "supported") == (says, says == "states")
 
 
+def test_a_text_miners_name_from_a_vocabulary_is_read_and_another_drug_is_not_taken_for_an_end(judge):
+    hares = Claim("tularemia", "PROCESS_OF", "Lepus capensis")
+    assert judge(hares, "Tularemia was found in European brown hares.", reader="semrep").label == "supported"
+    assert judge(hares, "Tularemia was not found in European brown hares.", reader="semrep").label != "supported"
+    assert judge(replace(hares, subject_id="UMLS:C0041351"), "Tularemia occurs in brown hares.").label == "supported"
+    assert judge(EDGE, "Dasatinib inhibits ABL kinase.").label == "unverified"
+
+
 def test_a_denial_states_the_negated_claim(judge):
     verdict = negated(judge(replace(EDGE, negated=True), "Imatinib did not inhibit ABL kinase."))
     assert (verdict.label, source_says(verdict.attestations)) == ("supported", "states")
