@@ -16,9 +16,8 @@ from edgeproof.core.synthesis.independence import one_for_each_study
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.matching.answers import Found, answers
 from edgeproof.core.trials.matching.arms import pairs
-from edgeproof.core.trials.matching.by_name import days_of, of_the_opposite, swapped
-from edgeproof.core.trials.matching.entries import ranked
-from edgeproof.core.trials.matching.outcomes import bare
+from edgeproof.core.trials.matching.by_name import days_of, swapped
+from edgeproof.core.trials.matching.entries import as_asked, ranked
 from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
 from edgeproof.core.trials.times import times_in
@@ -47,11 +46,6 @@ def comparison_in(protocol: Protocol, sheet: Sheet, given: Sequence[str]) -> tup
     return max(chances.items(), key=lambda item: item[1])
 
 
-def _turned_to(outcome: str, result: Result) -> Result:
-    is_same = meaning(bare(result.outcome)).sign == meaning(bare(outcome)).sign
-    return result if is_same else of_the_opposite(result)
-
-
 def _offered(document: Document, asked: EffectQuestion) -> list[Found]:
     """Return the matcher's answers to a question, and then its runners-up."""
     sheet, crossover = reading_of(document), bool(document.facts.crossover)
@@ -62,7 +56,7 @@ def _offered(document: Document, asked: EffectQuestion) -> list[Found]:
             known = listed.get((other.entry or "", frozenset(other.arms or ())))
             if not (known and known.corrected_by):
                 other = replace(other, id=known.id if known else other.id, doubt=other.doubt or RUNNER_UP)
-                found.append(Found(_turned_to(asked.outcome, other)))
+                found.append(Found(as_asked(other, asked)))
     return [one for one in found if one.result.finding != "subgroup"]
 
 
@@ -217,7 +211,7 @@ def answered(outcome: Outcome, document: Document, ids: Sequence[str], asked: Ef
         id_: asked in by_id[id_].confirmed_for or asked not in swapped(by_id[id_]).confirmed_for for id_ in ids
     }
     results = (by_id[id_] if is_upright[id_] else swapped(by_id[id_]) for id_ in ids)
-    return candidate_of(document, outcome, [Found(_turned_to(outcome.name, one)) for one in results])
+    return candidate_of(document, outcome, [Found(as_asked(one, asked)) for one in results])
 
 
 def with_decision(cell: Cell, outcome: Outcome, document: Document, decision: CellDecision) -> Cell:
