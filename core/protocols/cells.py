@@ -160,7 +160,8 @@ def _alike(doses: Sequence[Found]) -> list[Found]:
 def _distinct(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     seen: set[object] = set()
     for one in candidates:
-        marks = {one.id, *[one.numbers.only_numbers()] * one.numbers.has_numbers}
+        # A paper says one thing in several sentences, and those must not crowd out its figures.
+        marks = {one.id, one.numbers.only_numbers() if one.numbers.has_numbers else one.direction}
         if not marks & seen:
             yield one
         seen |= marks
@@ -174,6 +175,7 @@ def cell_of(outcome: Outcome, document: Document, comparisons: Sequence[Comparis
         for one in _found(document, outcome, names, name)
     ]
     offered = [candidate_of(document, outcome, group) for group in _doses(found)]
+    offered = [one for one in offered if one.numbers.has_numbers or one.direction] or offered
     # The matcher counts words only where it accepts no figures, and a person needs figures to choose from.
     offered.sort(key=lambda one: (bool(one.doubt), not _is_confirmed(one), not one.numbers.has_numbers))
     if not (candidates := list(_distinct(offered))[:MOST_CANDIDATES]):

@@ -40,9 +40,7 @@ _RANDOMISED = re.compile(
     r"randomly (?:\w+ )?(?:assigned|allocated|divided|distributed)|(?:assigned|allocated) (?:at random|randomly)|"
     r"in (?:a )?random(?:i[sz]ed)? order|randomi[sz]ation (?:was|list|sequence))"
 )
-_MAY_BE_RANDOMISED = re.compile(
-    r"(?i)(?<!not )(?<!non[- ])\b(?:randomi[sz]|double[ -]blind|placebo[ -]controlled|RCT\b)"
-)
+_MAY_BE_RANDOMISED = re.compile(r"(?i)(?<!not )(?<!non[- ])\b(?:randomi[sz]|double[ -]blind|placebo\b|RCT\b)")
 _NOT_RANDOMISED = re.compile(
     r"(?i)\b(?:non[- ]?randomi[sz]ed|retrospective|single[- ]arm|uncontrolled (?:trial|study))"
 )
@@ -262,7 +260,9 @@ def _comparator(protocol: Protocol, text: _Text) -> Screening | None:
     lacking = f"No group is said to have had {_either(protocol.comparator)}."
     lacking += f" Its groups are: {_arm_names(arms)}." if arms else ""
     if None in wanted:
-        is_sure = len(arms) > 1 and not is_added_on and bool(rival or not mention)
+        is_sure = (
+            len(arms) > 1 and not is_added_on and bool(rival)
+        )  # A control may be a bread that is never called one.
     else:
         is_sure = len(arms) > 1 and not text.naming(active, text.summary)
     return text.said(lacking, rival or mention, "comparator" if is_sure else None)

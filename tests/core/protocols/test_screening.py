@@ -72,6 +72,20 @@ def test_what_cannot_be_ruled_out_is_included_and_flagged():
     assert "does not say that the participants are smokers" in found.reason
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        TRIAL.replace("placebo", "white bread").replace("Placebo", "White bread"),
+        COHORT.replace(
+            "we followed 900 adults for five years", "we compared 40 adults given sorghum bran with 40 given placebo"
+        ),
+    ],
+    ids=["a control that is never called one", "a placebo with no word of randomising"],
+)
+def test_a_possible_trial_is_left_to_a_person(text):
+    assert screened(text).included
+
+
 def test_a_design_that_a_person_gave_outranks_the_papers_words():
     document = parsed("paper", TRIAL)
     corrected = replace(document, facts=StudyFacts("observational"), declared=StudyFacts("observational"))
