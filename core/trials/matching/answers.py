@@ -87,8 +87,8 @@ def _clash(figures: Result, words: Result) -> bool:
 
 
 def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
-    """Accept likely figures that the accepted words print: an estimate, or any figures in a paper with no tables."""
-    have_no_rival = figures.facts.estimate is not None or all(one.table is None for one in sheet.entries)
+    """Accept likely figures that the accepted words print, in a paper with no tables that could hold better ones."""
+    have_no_rival = all(one.table is None for one in sheet.entries)
     is_theirs = figures.id == words.id and have_no_rival and figures.direction == words.direction
     if is_theirs and not words.doubt and figures.doubt in (UNSURE, UNLABELLED) and figures.confidence >= LIKELY_FIGURES:
         return replace(figures, doubt=None, confidence=surer(figures.confidence))
