@@ -37,7 +37,7 @@ from edgeproof.core.trials.tables.labels import outcome_in
 from edgeproof.core.trials.tables.layout import names_a_thing
 from edgeproof.core.trials.times import same_time, times_in
 
-ACCEPTED = 0.8
+ACCEPTED = 0.85
 """The probability from which a result is pooled. docs/reader-card.md says how it was chosen."""
 UNSURE = "It is not sure enough that these are the figures that were asked for."
 PROPOSED, MOST_PROPOSED = 0.03, 3
