@@ -19,8 +19,8 @@ from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import USUAL_SIZE
 from edgeproof.core.synthesis.estimates import Z
 from edgeproof.core.synthesis.grade import levels_lowered, publication_bias
-from edgeproof.core.synthesis.independence import Kind
 from edgeproof.core.synthesis.label import opposing
+from edgeproof.core.synthesis.selection.independence import Kind
 
 KIND_PRIOR: dict[Kind, float] = {
     "trial": 0.0,

@@ -8,7 +8,7 @@ from safetensors.torch import load
 from edgeproof.core.domain.score import CUT_POINTS, End, Score
 from edgeproof.core.domain.verdict import Attestation, Verdict
 from edgeproof.core.synthesis.body import Synthesis
-from edgeproof.core.synthesis.independence import one_for_each_study
+from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.gnn.features import AgreeingSource, Body, Sources, body_of, graph_of_sources, sureness
 from edgeproof.gnn.first_format import FirstGrading

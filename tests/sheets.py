@@ -39,9 +39,9 @@ def read(document, *names, **named):
     return next((one.facts.stated() for one in accepted(document, *names, **named) if one.numbers), None)
 
 
-def first(document, outcome="fasting glucose", intervention="teff porridge"):
+def first(document, outcome="fasting glucose", intervention="teff porridge", comparator=None):
     """The numbers that are offered first for a question, whether they are accepted or only proposed."""
-    found = answers(reading_of(document), EffectQuestion(intervention, outcome))
+    found = answers(reading_of(document), EffectQuestion(intervention, outcome, comparator))
     return next(one.result.facts.stated() for one in found if one.result.numbers)
 
 

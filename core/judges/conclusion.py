@@ -16,7 +16,7 @@ from edgeproof.core.judges.statements import with_provenance
 from edgeproof.core.synthesis import wording
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.label import OPPOSITE, deciding, label_of, with_own_stance
-from edgeproof.core.synthesis.specimens import apart_by_specimen
+from edgeproof.core.synthesis.selection.specimens import apart_by_specimen
 from edgeproof.core.synthesis.synthesis import synthesise
 
 _OPPOSITE_STANCE: dict[Stance, Stance] = {"supports": "refutes", "refutes": "supports", "neutral": "neutral"}

@@ -12,7 +12,7 @@ from edgeproof.core.domain.study import NUMBERS, StudyFacts
 from edgeproof.core.judges.reports import attested
 from edgeproof.core.protocols.protocol import Named, Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
-from edgeproof.core.synthesis.independence import one_for_each_study
+from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.matching.answers import Found, answers
 from edgeproof.core.trials.matching.arms import pairs

@@ -9,7 +9,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.sheet import Entry, Measurement, Sheet
 from edgeproof.core.domain.table import Cell, Table
-from edgeproof.core.synthesis.combining import Group, joined
+from edgeproof.core.synthesis.selection.combining import Group, joined
 from edgeproof.core.trials.figures import SIZE, Figure, number, percent_fits, plain, read_figure, unit_in
 from edgeproof.core.trials.results import SIDES
 from edgeproof.core.trials.tables.quotes import known_tables

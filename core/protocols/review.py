@@ -11,7 +11,7 @@ from edgeproof.core.judges.case import Case
 from edgeproof.core.protocols.protocol import Outcome, Protocol, Subgrouping, bands_of
 from edgeproof.core.protocols.records import Cell, CellState, Report
 from edgeproof.core.synthesis.body import Synthesis
-from edgeproof.core.synthesis.specimens import apart_by_specimen
+from edgeproof.core.synthesis.selection.specimens import apart_by_specimen
 from edgeproof.core.synthesis.synthesis import synthesise
 
 Only = Literal["confirmed", "low_risk"]

@@ -9,9 +9,9 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, EffectConclusion, PooledEffect, Question
 from edgeproof.core.synthesis.directions import USUAL_SIZE, Bounds, Sign
 from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, cells_of, people_in
-from edgeproof.core.synthesis.independence import Kind
 from edgeproof.core.synthesis.pooling.methods import Entry
 from edgeproof.core.synthesis.pooling.pools import Pool
+from edgeproof.core.synthesis.selection.independence import Kind
 
 Conclusion = EffectConclusion | Literal["by_outcome", "no_result"]
 """`by_outcome` is for narrower outcomes, or times, that differ."""

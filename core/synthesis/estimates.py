@@ -15,7 +15,7 @@ from scipy import special
 
 from edgeproof.core.domain.measure import RATIOS, Measure
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.synthesis.clusters import design_effect
+from edgeproof.core.synthesis.selection.clusters import design_effect
 from edgeproof.core.synthesis.units import common_unit
 
 Z = NormalDist().inv_cdf(0.975)

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from edgeproof.core.domain.verdict import Attestation, Label, Question, Stance
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import direction_of
-from edgeproof.core.synthesis.independence import one_for_each_study
+from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesise
 
 OPPOSITE: dict[Label, Label] = {"supported": "refuted", "refuted": "supported"}

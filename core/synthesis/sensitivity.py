@@ -10,11 +10,11 @@ from edgeproof.core.domain.verdict import PooledEffect, Verdict
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.effects import effect_of
 from edgeproof.core.synthesis.estimates import people_in
-from edgeproof.core.synthesis.independence import kind_of, one_for_each_study
 from edgeproof.core.synthesis.label import label_by_stance, label_of
 from edgeproof.core.synthesis.pooling.methods import Entry, leave_one_out, pool_studies
 from edgeproof.core.synthesis.pooling.pools import heterogeneity_p
 from edgeproof.core.synthesis.reading_off import concluded
+from edgeproof.core.synthesis.selection.independence import kind_of, one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesise
 from edgeproof.core.synthesis.wording import reason
 

@@ -12,15 +12,16 @@ from dataclasses import replace
 
 from edgeproof.core.domain.study import StudyFacts, unknown_measure
 from edgeproof.core.domain.verdict import Attestation, Question, Verdict
-from edgeproof.core.synthesis import clusters, estimates
+from edgeproof.core.synthesis import estimates
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import Sign, direction_of
 from edgeproof.core.synthesis.estimates import Scale, Z, cells_of, estimate_on, own_scale, people_in
-from edgeproof.core.synthesis.follow_up import main_frame, span
-from edgeproof.core.synthesis.independence import KINDS, Kind, counted_in, kind_of, with_notes
 from edgeproof.core.synthesis.pooling.methods import pool_studies
 from edgeproof.core.synthesis.pooling.scales import are_mostly_changes, best_scale
 from edgeproof.core.synthesis.reading_off import concluded
+from edgeproof.core.synthesis.selection import clusters
+from edgeproof.core.synthesis.selection.follow_up import main_frame, span
+from edgeproof.core.synthesis.selection.independence import KINDS, Kind, counted_in, kind_of, with_notes
 
 _OPEN = ("inconclusive", "conflicting")
 _BY_SPREAD = ("SMD", "ROM")

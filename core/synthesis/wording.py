@@ -8,8 +8,8 @@ from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import Grade
 from edgeproof.core.domain.verdict import Attestation, PooledEffect
 from edgeproof.core.synthesis.body import Conclusion, Synthesis
-from edgeproof.core.synthesis.clusters import ASSUMING
 from edgeproof.core.synthesis.reading_off import trivial_band
+from edgeproof.core.synthesis.selection.clusters import ASSUMING
 
 _FOUND: dict[Conclusion, str] = {
     "increases": "an increase",

@@ -39,7 +39,8 @@ _BY_SEX = re.compile(
 # The unit's case is kept, as "250G>A" is a gene variant. An amount after ">" or "weighing" is a threshold.
 _DOSE = re.compile(
     r"(?<![\w.<>≤≥])(?<![<>≤≥] )(?<!than )(?<!weighing )(?<!weight )(?<!weight of )"
-    r"(?P<fact>\d+(?:[.·]\d+)?\s?(?:[mµμ]?g|(?i:mg|grams?|iu|ml))\b(?!\s?[>→])(?:/kg)?(?!(?i:/\s?(?:d?l|ml|g|m)\b))"
+    r"(?P<fact>(?:\d{1,3}(?:[,\s]\d{3}(?=[,\s]?(?:\d{3}|(?i:iu))))+|\d+(?:,\d{3})*)(?:[.·]\d+)?"
+    r"\s?(?:[mµμ]?g|(?i:mg|grams?|iu|ml))\b(?!\s?[>→])(?:/kg)?(?!(?i:/\s?(?:d?l|ml|g|m)\b))"
     r"(?i:\s?/\s?d(?:ay)?\b| (?:per|a) day| daily)?)"
 )
 _TIME = rf"(?:{COUNT})[\s-](?:weeks?|wks?|months?|days?|years?)\b"

@@ -11,8 +11,8 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import digest
-from edgeproof.core.domain.properties import is_iso_date
 from edgeproof.core.domain.sentence import entity_name
+from edgeproof.core.text.edge_properties import is_iso_date
 from edgeproof.graph import documents
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database, Runner, statement

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.domain.properties import INVALID_AT, VALID_AT
 from edgeproof.core.domain.sentence import is_generic
 from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.text.edge_properties import INVALID_AT, VALID_AT
 from edgeproof.graph import time_limits
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database, Runner, Transaction, statement

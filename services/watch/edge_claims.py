@@ -11,9 +11,9 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import digest, normalise
 from edgeproof.core.domain.limits import LONGEST_END, LONGEST_FIELD
-from edgeproof.core.domain.properties import INVALID_AT, VALID_AT, is_iso_date, property_kind, stated_properties
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.formats.rows.fields import TripleRow
+from edgeproof.core.text.edge_properties import INVALID_AT, VALID_AT, is_iso_date, property_kind, stated_properties
 from edgeproof.graph.claims import lookup, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import life, work

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from edgeproof.core.domain.properties import INVALID_AT, VALID_AT
 from edgeproof.core.domain.verdict import Says
 from edgeproof.core.judges.grounding.questions import Asked
 from edgeproof.core.judges.grounding.reading import Reading
+from edgeproof.core.text.edge_properties import INVALID_AT, VALID_AT
 from edgeproof.core.text.quantities import DATE, day_of
 
 _RESUMES = re.compile(

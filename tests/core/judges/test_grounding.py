@@ -4,7 +4,6 @@ import pytest
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
-from edgeproof.core.domain.properties import stated_properties
 from edgeproof.core.domain.schema import Schema, parse_schema
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
@@ -12,6 +11,7 @@ from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
 from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.judges.local import judge_locally
+from edgeproof.core.text.edge_properties import stated_properties
 
 
 @pytest.fixture

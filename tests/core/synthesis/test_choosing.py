@@ -8,11 +8,11 @@ from edgeproof.core.domain.document import Passage
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Question, Verdict
 from edgeproof.core.synthesis import sensitivity
-from edgeproof.core.synthesis.independence import one_for_each_study
 from edgeproof.core.synthesis.label import label_by_stance, label_of, with_own_stance
 from edgeproof.core.synthesis.roles import parts_of
+from edgeproof.core.synthesis.selection.independence import one_for_each_study
+from edgeproof.core.synthesis.selection.specimens import apart_by_specimen
 from edgeproof.core.synthesis.sensitivity import StudyFilter
-from edgeproof.core.synthesis.specimens import apart_by_specimen
 from edgeproof.core.synthesis.synthesis import synthesis_of, synthesise
 from tests.trials import counts, difference, judged, pooled, read, trial, weighed
 

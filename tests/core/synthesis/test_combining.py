@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from edgeproof.core.domain.document import Passage
-from edgeproof.core.synthesis.combining import Group, may_be_same_people
-from edgeproof.core.synthesis.specimens import apart_by_specimen
+from edgeproof.core.synthesis.selection.combining import Group, may_be_same_people
+from edgeproof.core.synthesis.selection.specimens import apart_by_specimen
 from edgeproof.core.synthesis.units import days_in
 from tests.trials import counts, difference, judged, limits, means, pooled, read, trial, weighed
 

@@ -8,13 +8,13 @@ import pytest
 
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.synthesis import estimates, grade, sensitivity, wording
-from edgeproof.core.synthesis.combining import Group, may_be_same_people
 from edgeproof.core.synthesis.directions import Sign, direction_of, weigh
 from edgeproof.core.synthesis.estimates import EffectEstimate, Scale, Z, estimate_on, people_in, pooled_sd
-from edgeproof.core.synthesis.independence import one_for_each_study
 from edgeproof.core.synthesis.pooling import methods, pools
 from edgeproof.core.synthesis.pooling.scales import are_mostly_changes
 from edgeproof.core.synthesis.pooling.small_studies import asymmetry
+from edgeproof.core.synthesis.selection.combining import Group, may_be_same_people
+from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.units import days_in
 from tests.trials import counts, judged, means, pooled, read, trial, weighed
 

@@ -11,10 +11,10 @@ from edgeproof.core.domain.verdict import Question
 from edgeproof.core.synthesis.directions import Bounds
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.synthesis.estimates import Scale, Z, estimate_on, own_scale
-from edgeproof.core.synthesis.independence import kind_of
 from edgeproof.core.synthesis.label import label_of
 from edgeproof.core.synthesis.pooling.scales import best_scale
 from edgeproof.core.synthesis.reading_off import trivial_band
+from edgeproof.core.synthesis.selection.independence import kind_of
 from edgeproof.core.synthesis.synthesis import synthesise
 from tests.trials import counts, difference, limits, means, pooled, read, trial, weighed
 

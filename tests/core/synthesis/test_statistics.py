@@ -11,11 +11,11 @@ from scipy.special import ndtr
 
 from edgeproof.core.domain.study import ARMS, StudyFacts
 from edgeproof.core.synthesis import sensitivity
-from edgeproof.core.synthesis.clusters import design_effect
 from edgeproof.core.synthesis.directions import Sign, direction_of, weigh, weigh_alone
 from edgeproof.core.synthesis.estimates import Cells, EffectEstimate, Scale, Z, estimate_on, inflation
 from edgeproof.core.synthesis.pooling import methods, pools, rare
 from edgeproof.core.synthesis.pooling.small_studies import asymmetry, egger_p
+from edgeproof.core.synthesis.selection.clusters import design_effect
 from edgeproof.core.synthesis.units import common_unit
 from tests.trials import counts, difference, limits, means, pooled, read, trial, weighed
 

@@ -22,13 +22,13 @@ def test_arms_have_their_names_sizes_and_spans():
 def test_coded_groups_are_known_by_what_they_were_given():
     opening = "# Two porridges\n\nSixty adults were randomised to three groups of 20. Group A received oats, group B received teff, and group C received placebo.\n\n"
     document = table(" | Group A | Group B | Group C", "Nausea, n (%) | 2 (10) | 4 (20) | 8 (40)", opening=opening)
-    assert read(document, "nausea", "teff") == {
+    assert first(document, "nausea", "teff") == {
         "intervention_events": 4,
         "intervention_total": 20,
         "comparator_events": 8,
         "comparator_total": 20,
     }
-    assert read(document, "nausea", "teff", "oats")["comparator_events"] == 2
+    assert first(document, "nausea", "teff", "oats")["comparator_events"] == 2
     assert read(document, "nausea", "millet") is None
 
 
@@ -489,3 +489,34 @@ def test_arms_that_lie_impossibly_far_apart_are_only_proposed_unless_the_spread_
     assert (read(unnamed) or {}).get("intervention_sd") != 0.06
     named = table("Mean ± SD | Teff | Placebo", "Fasting glucose | 5.1 ± 0.06 | 5.6 ± 0.07")
     assert read(named)["intervention_sd"] == 0.06
+
+
+def test_a_columns_percentages_give_its_total_where_the_arms_size_does_not_fit_them():
+    rows = "Nausea | 17 (28.3) | 12 (21.8)", "Rash | 14 (23.3) | 13 (23.6)", "Cough | 29 (48.3) | 31 (56.4)"
+    found = first(table("Episodes, n (%) | Teff | Placebo", *rows), "rash")
+    assert (found["intervention_total"], found["comparator_total"]) == (60, 55)
+
+
+def test_those_without_an_outcome_are_not_counted_as_having_it():
+    rows = "Bloating |  | ", "Absent | 30 (75) | 18 (50)"
+    assert read(table("n (%) | Teff | Placebo", *rows), "bloating") is None
+
+
+def test_a_row_that_lacks_a_word_which_another_row_has_is_only_proposed():
+    rows = "Step count | 5.1 ± 0.6 | 5.6 ± 0.7", "Naps at weekends | 2.0 ± 1.0 | 2.2 ± 1.0"
+    assert read(table("Mean ± SD | Teff | Placebo", *rows), "step count at weekends") is None
+
+
+def test_a_sentences_figures_are_paired_across_others_of_another_kind():
+    sentence = (
+        "Fasting glucose was 5.1 ± 0.6 with teff (n = 40) and 5.6 ± 0.7 with placebo (n = 36), "
+        "and weight was 80.2 ± 9.0 and 81.0 ± 8.0 kg."
+    )
+    assert first(trial(sentence)).items() >= MEANS.items()
+    assert first(trial(sentence), "weight")["comparator_mean"] == 81
+
+
+@pytest.mark.parametrize("dose", ["50,000 IU", "100 000 IU", "1,500 mg"])
+def test_a_dose_keeps_its_thousands(dose):
+    opening = f"# Vitamin D\n\nAdults were randomly assigned to {dose} of vitamin D or placebo.\n\n"
+    assert trial("Nothing else happened to them.", opening).facts.dose == dose

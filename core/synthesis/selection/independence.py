@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from edgeproof.core.domain.verdict import Attestation
-from edgeproof.core.synthesis.combining import combine
 from edgeproof.core.synthesis.estimates import people_in
-from edgeproof.core.synthesis.follow_up import TimeFrame, follow_up, main_frame
+from edgeproof.core.synthesis.selection.combining import combine
+from edgeproof.core.synthesis.selection.follow_up import TimeFrame, follow_up, main_frame
 from edgeproof.core.synthesis.units import days_in
 
 Kind = Literal["trial", "observational", "unknown", "uncontrolled", "review", "case_report", "animal", "in_vitro"]
