@@ -16,12 +16,13 @@ from edgeproof.core.judges.grounding.reading import SURE
 from edgeproof.core.judges.grounding.texts import read_texts, together
 from edgeproof.core.judges.grounding.timeline import out_of_bounds
 
-FEW, SHORT = 3, 4000
-"""Documents are read sentence by sentence if there are no more than FEW, or none has more than SHORT characters."""
+FEW, SHORT, SHORT_IN_ALL = 3, 700, 12_000
+"""Documents are read sentence by sentence if they are few, or have few characters each or in all."""
 
 
 def _are_texts(documents: Sequence[Document]) -> bool:
-    return len(documents) <= FEW or all(len(document.text) <= SHORT for document in documents)
+    sizes = [len(document.text) for document in documents]
+    return len(sizes) <= FEW or max(sizes) <= SHORT or sum(sizes) <= SHORT_IN_ALL
 
 
 def own_texts(case: Case, quoted: Mapping[Document, OwnAttestation]) -> list[Document]:
