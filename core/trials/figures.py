@@ -193,6 +193,17 @@ def read_p(text: str, start: int, end: int) -> PValue | None:
     return PValue(p.value < SIGNIFICANCE, p)
 
 
+def in_decimals(text: str) -> str:
+    """Return a text with points for its decimal commas, and each p value that has an exponent written out."""
+
+    def written_out(found: re.Match[str]) -> str:
+        power = found["power"] and int(found["power"].replace("–", "-"))
+        return f"p {found['relation']} {max(float(found['p']) * 10.0**power, 1e-9):.9f}" if power else found[0]
+
+    rewritten = P_VALUE.sub(written_out, plain(text))
+    return text if rewritten == text.translate(_PLAIN) else rewritten
+
+
 def unit_in(text: str) -> str | None:
     """Return the first unit of measurement in the text, in its usual spelling."""
     if not (found := UNIT.search(without_times(text))):

@@ -9,6 +9,7 @@ from functools import lru_cache
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.spellings import plain_terms
+from edgeproof.core.trials.figures import in_decimals
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Report:
 @lru_cache(maxsize=256)
 def report(sheet: Sheet) -> Report:
     """Prepare a sheet once for all the questions that are put to it."""
-    prose = [spell_out(one.text, sheet) for one in sheet.statements]
+    prose = [spell_out(in_decimals(one.text), sheet) for one in sheet.statements]
     terms = [
         frozenset(plain_terms(text) + plain_terms(one.text)) for text, one in zip(prose, sheet.statements, strict=True)
     ]

@@ -19,6 +19,7 @@ from edgeproof.core.trials.directions.cues import Cues, read_cues
 from edgeproof.core.trials.directions.excerpts import Excerpt, SoughtTerms
 from edgeproof.core.trials.directions.marks import OUTCOME, marks_of, names_in
 from edgeproof.core.trials.directions.pieces import question_pieces
+from edgeproof.core.trials.figures import in_decimals
 from edgeproof.core.trials.models import encoder, tokenizer
 from edgeproof.core.trials.sentences.words import words_of
 
@@ -65,7 +66,7 @@ def weigh(sheet: Sheet, questions: Sequence[tuple[EffectQuestion, SoughtTerms, E
     """Put each excerpt, with its question, to both readers."""
     model, inputs = encoder("direction"), []
     for asked, query, excerpt in questions:
-        words = words_of(excerpt.statement.text, compare=True)
+        words = words_of(in_decimals(excerpt.statement.text), compare=True)
         marks = marks_of(words, names_in(sheet, *query.arms, asked.outcome), sheet)
         outcome = [word.text for word in words_of(asked.outcome)]
         inputs.append(question_pieces(tokenizer(), outcome, [word.text for word in words], marks))

@@ -151,7 +151,21 @@ def labelled(tables: Tables, at: int, models: Models) -> list[Labelled]:
         result.append(
             Labelled(place, _given_an_arm(role) if arm else role, statistic, stage, subgroup, named_in, *where, rest)
         )
-    return _with_second_arm(result, rest)
+    return _with_columns_stage(_with_second_arm(result, rest))
+
+
+def _with_columns_stage(cells: list[Labelled]) -> list[Labelled]:
+    """Move each figure's stage halfway to its column's, where its row names only an outcome and so cannot tell."""
+    columns = defaultdict(list)
+    for cell in (one for one in cells if likeliest(one.role) == "arm" and not one.arm_in_row):
+        labels = [without_statistics(one.text) for one in cell.place.labels]
+        if labels and all(names_a_thing(label) and outcome_in(label) == label for label in labels):
+            columns[cell.place.headers, cell.place.headings].append(cell)
+    moved = {}
+    for column in columns.values():
+        usual = {name: fmean(one.stage[name] for one in column) for name in column[0].stage}
+        moved |= {one: {name: (one.stage[name] + usual[name]) / 2 for name in usual} for one in column}
+    return [replace(cell, stage=moved.get(cell, cell.stage)) for cell in cells]
 
 
 def _with_second_arm(cells: list[Labelled], rest: dict[Cell, str]) -> list[Labelled]:

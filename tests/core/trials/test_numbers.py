@@ -520,3 +520,17 @@ def test_a_sentences_figures_are_paired_across_others_of_another_kind():
 def test_a_dose_keeps_its_thousands(dose):
     opening = f"# Vitamin D\n\nAdults were randomly assigned to {dose} of vitamin D or placebo.\n\n"
     assert trial("Nothing else happened to them.", opening).facts.dose == dose
+
+
+@pytest.mark.parametrize(
+    "aside", ["P = 3.4 × 10^-6", "p = 2.1e-4", "mean difference -0,38 mmol/L; 95% CI -0,61 to -0,15; p = 0,002"]
+)
+def test_words_are_weighed_with_an_exponent_or_a_decimal_comma_as_printed(aside):
+    found = accepted(trial(f"Fasting glucose was lower in the teff group than in the placebo group ({aside})."))
+    assert [one.direction for one in found] == ["decreases"]
+
+
+def test_a_row_that_is_usually_a_baseline_takes_its_stage_from_its_column():
+    rows = "Systolic blood pressure (mmHg) | 121 ± 10 | 130 ± 12", "Pain score | 2.1 ± 1.0 | 3.4 ± 1.1"
+    document = table("Mean ± SD | Teff | Placebo", *rows, caption="Outcomes at 12 weeks")
+    assert read(document, "systolic blood pressure")["intervention_mean"] == 121
