@@ -16,11 +16,11 @@ from edgeproof.core.inference.linear import logit
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.grounding.edges import edge_of
 from edgeproof.core.judges.grounding.excerpts import Excerpt, find_excerpts
+from edgeproof.core.judges.grounding.knowledge.relations import relation_of
 from edgeproof.core.judges.grounding.layout import layout, read_rightly
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.grounding.pages import read_pages
 from edgeproof.core.judges.grounding.questions import asked_of
-from edgeproof.core.judges.grounding.relations import relation_of
 
 from datasets import examples, parser, save_weights, schema, semrep
 

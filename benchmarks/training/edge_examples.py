@@ -11,10 +11,10 @@ from pathlib import Path
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.sentence import predicate_words
-from edgeproof.core.judges.grounding.cues import CUES
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
+from edgeproof.core.judges.grounding.knowledge.predicates import is_symmetric
+from edgeproof.core.judges.grounding.knowledge.relations import relations
 from edgeproof.core.judges.grounding.mentions import find_ends
-from edgeproof.core.judges.grounding.predicates import is_symmetric
-from edgeproof.core.judges.grounding.relations import relations
 from training.edge_templates import template
 from training.edge_variants import ANOTHER, REVERSED, STATED, UNSTATED, Labelled
 

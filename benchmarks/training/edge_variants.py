@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.sentence import predicate_words
-from edgeproof.core.judges.grounding.predicates import is_symmetric
+from edgeproof.core.judges.grounding.knowledge.predicates import is_symmetric
 
 STATED, REVERSED, UNSTATED = frozenset({"states"}), frozenset({"reversed"}), frozenset({"co_mention"})
 ANOTHER = frozenset({"co_mention", "other_value"})

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from edgeproof.core.domain.document import Document, Passage
-from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.edges import Edge
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
+from edgeproof.core.judges.grounding.knowledge.places import without_inner_place
 from edgeproof.core.judges.grounding.mentions import Mentions, Span, find_ends, initials
-from edgeproof.core.judges.grounding.places import without_inner_place
 from edgeproof.core.text.abbreviations import abbreviations
 from edgeproof.core.text.instructions import is_instruction
 from edgeproof.core.text.sentences import SplitDocument, split

@@ -9,8 +9,8 @@ import re
 from edgeproof.core.domain.verdict import Says
 from edgeproof.core.inference.linear import logit, shipped, sigmoid
 from edgeproof.core.judges.grounding.excerpts import Excerpt
+from edgeproof.core.judges.grounding.knowledge.relations import EdgeRelation, relations
 from edgeproof.core.judges.grounding.model import Chances
-from edgeproof.core.judges.grounding.relations import EdgeRelation, relations
 from edgeproof.core.text.terms import stem
 
 PLAIN_FAULT = 0.9

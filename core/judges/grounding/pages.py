@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import is_iri
 from edgeproof.core.inference.linear import Features, dot, logit, shipped, sigmoid
-from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.edges import Edge
 from edgeproof.core.judges.grounding.excerpts import excerpt_at
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.grounding.questions import Asked
 from edgeproof.core.judges.grounding.reading import Reading, read_excerpt, with_right_value

@@ -8,8 +8,8 @@ from edgeproof.core.domain.identity import is_iri
 from edgeproof.core.domain.schema import Schema, builtin
 from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.grounding.edges import Edge, End, edge_of
-from edgeproof.core.judges.grounding.predicates import is_past, is_symmetric, single_end
-from edgeproof.core.judges.grounding.relations import EdgeRelation, relation_of
+from edgeproof.core.judges.grounding.knowledge.predicates import is_past, is_symmetric, single_end
+from edgeproof.core.judges.grounding.knowledge.relations import EdgeRelation, relation_of
 from edgeproof.core.text.edge_properties import property_kind
 
 

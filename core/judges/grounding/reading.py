@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.verdict import Attestation, Says, Stance
 from edgeproof.core.judges.checks import figures_agree
-from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.excerpts import Excerpt
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.judges.grounding.layout import blended
 from edgeproof.core.judges.grounding.model import ANSWERS, Chances, GroundingModel
 from edgeproof.core.judges.grounding.questions import Asked

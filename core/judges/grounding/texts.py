@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.verdict import Attestation, Says, Stance
-from edgeproof.core.judges.grounding.cues import CUES
 from edgeproof.core.judges.grounding.excerpts import Excerpt, find_excerpts
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.grounding.questions import Asked
 from edgeproof.core.judges.grounding.reading import Reading, may_undo, read_excerpt, with_right_value

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from edgeproof.core.judges.grounding.edges import ENDS, End
 from edgeproof.core.judges.grounding.excerpts import Excerpt
+from edgeproof.core.judges.grounding.knowledge.places import may_overlap
 from edgeproof.core.judges.grounding.model import GroundingModel
-from edgeproof.core.judges.grounding.places import may_overlap
 from edgeproof.core.text.edge_properties import PropertyKind, property_kind
 from edgeproof.core.text.quantities import AMOUNT, DATE, SHARE, currency_of, number_of, same_amount, same_day
 

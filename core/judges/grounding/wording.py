@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from edgeproof.core.domain.verdict import Attestation, Says
-from edgeproof.core.judges.grounding.cues import CUES
+from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.synthesis.wording import names
 
 _SAID: dict[Says, str] = {

@@ -22,7 +22,7 @@ class EdgeRelation:
 
 @cache
 def _table() -> dict[str, dict[str, Any]]:
-    text = (files("edgeproof.core.judges.grounding") / "relations.yaml").read_text(encoding="utf-8")
+    text = (files("edgeproof.core.judges.grounding.knowledge") / "relations.yaml").read_text(encoding="utf-8")
     return dict(yaml.safe_load(text))
 
 
