@@ -4,7 +4,7 @@ import { get, save, upload } from "./api.js";
 import { armsInWords } from "./figures.js";
 import { address, badge, button, card, count, empty, field, form, h, link, PAGE, pager, several, table } from "./parts.js";
 
-const STATES = { confirmed: "by a person", accepted: "and pooled", proposed: "and not pooled", missing: "", "not reported": "" };
+const STATES = { confirmed: "by a person", accepted: "and counted", proposed: "and not counted", missing: "", "not reported": "" };
 
 /** A cell's state in a word. A missing one that a person has decided is not reported. */
 export const stateOf = (cell) => (cell.state === "missing" && cell.decided_by ? "not reported" : cell.state);

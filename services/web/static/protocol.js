@@ -78,7 +78,7 @@ export function protocolForm(saved) {
     intervention: ["Interventions", "A study may give any one of them.", named("Intervention", "oat beta-glucan", "oat bran; oatmeal")],
     comparator: ["Comparators", "“Control” stands for a placebo, usual care or no treatment.", named("Comparator", "control")],
     population: ["Population", "Leave it empty if any will do.", named("Population", "hypercholesterolaemia", "raised cholesterol")],
-    outcomes: ["Outcomes", "With no time, any counts. The important effect is the smallest that would matter, in a unit or as a measure such as RR 0.8.", {
+    outcomes: ["Outcomes", "With no time, only studies of a similar follow-up are pooled. The important effect is the smallest that would matter, in a unit or as a measure such as RR 0.8.", {
       ...named("Outcome", "LDL cholesterol", "LDL-C"), time: { ...TEXT, label: "Time", placeholder: "4 to 12 weeks" }, important: { ...TEXT, label: "Important effect", placeholder: "0.2 mmol/L" },
     }],
     subgroups: ["Subgroups", "By a fact of the studies, such as dose, or by groups of your own: one to a line, with the words to look for.", {
