@@ -16,7 +16,14 @@ from edgeproof.core.domain.result import Arm
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.trials.arms.candidates import Candidate
-from edgeproof.core.trials.arms.mentions import Mention, arm_terms, mentions, name_features, says_what_was_given
+from edgeproof.core.trials.arms.mentions import (
+    Mention,
+    arm_terms,
+    is_generic,
+    mentions,
+    name_features,
+    says_what_was_given,
+)
 from edgeproof.core.trials.likeness import abbreviates, by_meaning, encoded, share
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.tagged import Tagged
@@ -294,6 +301,7 @@ class Names:
             : max(2 - len(chosen), 0)
         ]
         kept = [(group, chance) for group, chance in zip(groups, chances, strict=True) if group in chosen]
+        kept = _with_the_treatment_named(kept)
         leans = [chance["control"] / (1 - chance["none"]) for _, chance in kept]
         called = [
             any(names_a_control(one.name) for one in group) and lean > CALLED_CONTROL
@@ -313,6 +321,23 @@ class Names:
                 Arm(name, names, None, is_control, best.start, best.end, None, letter, self._received(group, others))
             )
         return arms
+
+
+def _with_the_treatment_named(kept: list[tuple[Group, dict[str, float]]]) -> list[tuple[Group, dict[str, float]]]:
+    """Join an arm that the tables call only "treatment" to the one other treated arm, if no table has them both."""
+    treated = [group for group, chance in kept if chance["treated"] > chance["control"]]
+    printed = [[one for one in group if one.tables] for group in treated]
+    generic = [
+        group for group, own in zip(treated, printed, strict=True) if own and all(is_generic(one.name) for one in own)
+    ]
+    if (
+        len(treated) != 2
+        or len(generic) != 1
+        or set.intersection(*({at for one in own for at in one.tables} for own in printed))
+    ):
+        return kept
+    (named,) = (group for group in treated if group is not generic[0])
+    return [(group + named * (group is generic[0]), chance) for group, chance in kept if group is not named]
 
 
 def _digits(terms: frozenset[str]) -> set[str]:

@@ -151,4 +151,5 @@ def said(
         replace(result, direction=None, finding="subgroup", start=part.start, end=part.end, id="") if part else None
     )
     (alone,) = models("direction").probability([features | dict.fromkeys(_beside(words, figures), 0)])
-    return Said(result, words.chances, subgroup, alone >= LIKELY_ALONE and not features["another thing"])
+    compares = any(features[name] for name in ("between_groups", "tested", "significant", "control"))
+    return Said(result, words.chances, subgroup, alone >= LIKELY_ALONE and compares and not features["another thing"])

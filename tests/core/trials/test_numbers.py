@@ -532,5 +532,6 @@ def test_words_are_weighed_with_an_exponent_or_a_decimal_comma_as_printed(aside)
 
 def test_a_row_that_is_usually_a_baseline_takes_its_stage_from_its_column():
     rows = "Systolic blood pressure (mmHg) | 121 ± 10 | 130 ± 12", "Pain score | 2.1 ± 1.0 | 3.4 ± 1.1"
+    rows += ("Walking distance (m) | 410 ± 52 | 380 ± 61", "Sleep score | 6.1 ± 2.0 | 6.4 ± 2.1")
     document = table("Mean ± SD | Teff | Placebo", *rows, caption="Outcomes at 12 weeks")
     assert read(document, "systolic blood pressure")["intervention_mean"] == 121

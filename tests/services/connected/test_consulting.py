@@ -27,7 +27,7 @@ def test_the_cascade_asks_a_chat_model_only_when_the_local_judge_is_unsure(outsi
     outside.add(
         {
             "id": "people",
-            "text": "Ada Voss was born in Bergen.\nEli Rusk spent his childhood in Bergen.",
+            "text": "Ada Voss was born in Bergen.\nEli Rusk grew up in Bergen.",
         }
     )
     calls = len(outside.chat.requests)
@@ -150,14 +150,14 @@ def test_work_is_traced_and_logged_as_json(outside):
 
 def test_the_cascade_stops_asking_a_model_that_reviews_show_to_spoil_verdicts(outside):
     def unsure(name):
-        outside.add({"id": name, "text": f"{name} spent his childhood in Bergen."})
+        outside.add({"id": name, "text": f"{name} grew up in Bergen."})
         return outside.write(triple(name, "birthPlace", "Bergen", documents=[name]))[0]
 
-    spoilt = [unsure(name) for name in ("Ivo Rusk", "Jan Rusk", "Leo Rusk")]
+    spoilt = [unsure(name) for name in ("Ivo Rusk", "Rolf Rusk", "Liv Rusk")]
     assert {(one.verdict, one.verdict_models[1]) for one in spoilt} == {("supported", "openai:careful")}
     reviews = [outside.client.review(one.claim_id, "refuted") for one in spoilt]
     try:
-        later = unsure("Max Rusk")
+        later = unsure("Geir Rusk")
     finally:
         for review in reviews:
             outside.client.undo(review.id)
@@ -165,4 +165,4 @@ def test_the_cascade_stops_asking_a_model_that_reviews_show_to_spoil_verdicts(ou
     assert (
         "openai:careful was not asked: among reviewed claims it spoilt 3 verdicts and mended 0" in later.verdict_reason
     )
-    assert unsure("Ned Rusk").verdict_models[1] == "openai:careful"
+    assert unsure("Siri Rusk").verdict_models[1] == "openai:careful"

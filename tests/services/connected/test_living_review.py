@@ -19,7 +19,7 @@ QUERY = '"Sorghum bran"[tiab] AND (LDL OR lipids)'
 RECORD = """<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>7101</PMID><Article>
 <ArticleTitle>Sorghum bran in mice</ArticleTitle><Abstract><AbstractText>We fed sorghum bran to 20 mice.</AbstractText>
 </Abstract></Article></MedlineCitation></PubmedArticle></PubmedArticleSet>"""
-GAS = "Eleven were troubled: a swollen belly was felt by 11 on the bran and by 2 on placebo."
+GAS = "A swollen belly was felt by 11 on the bran. On placebo it was felt by 2."
 
 
 def pubmed(request):

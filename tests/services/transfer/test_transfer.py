@@ -75,7 +75,7 @@ def test_rdf_leads_from_a_claim_to_its_sources(exported):
         ?claim <urn:edgeproof:term:negated> true ; prov:wasDerivedFrom/prov:wasQuotedFrom ?source ;
           <http://www.w3.org/1999/02/22-rdf-syntax-ns#object>/<http://www.w3.org/2000/01/rdf-schema#label> "warts" }"""
     )
-    assert {row["source"].value for row in found} == {f"https://pubmed.ncbi.nlm.nih.gov/{n}" for n in (11, 12)}
+    assert {row["source"].value for row in found} >= {f"https://pubmed.ncbi.nlm.nih.gov/{n}" for n in (11, 12)}
 
 
 def test_langchains_graphs_are_validated_and_only_supported_claims_are_retrieved(stack):

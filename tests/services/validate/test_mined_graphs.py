@@ -28,7 +28,7 @@ def test_what_the_source_says_is_on_our_edges_and_on_watched_ones(stack):
         theirs = (
             "MATCH ()-[r:inhibited_by {verdict_state: 'done'}]->() RETURN r.verdict AS verdict, r.source_says AS says"
         )
-        assert eventually(lambda: stack.cypher(theirs)) == [{"verdict": "unverified", "says": "reversed"}]
+        assert eventually(lambda: stack.cypher(theirs)) == [{"verdict": "refuted", "says": "reversed"}]
     finally:
         stack.client.unwatch(["inhibited_by"], remove=True)
         stack.cypher("MATCH (n:Mined) DETACH DELETE n")

@@ -41,17 +41,17 @@ def judged(stack, herb):
 def test_every_documented_query_finds_watched_edges(graph):
     write(graph, "sorrel", "decreases", TRIAL)
     write(graph, "feverfew", "decreases", TRIAL | {"estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0})
-    write(graph, "yarrow", "decreases", TRIAL | {"estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0, "negated": True})
+    write(graph, "hyssop", "decreases", TRIAL | {"estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0, "negated": True})
     write(graph, "rue", "decreases", TRIAL)
     other = TRIAL | {"source": "Rue trial", "participants": 300, "estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0}
     graph.cypher("MATCH (s:Herb {name: 'rue'})-->(o) CREATE (s)-[r:decreases]->(o) SET r = $other", other=other)
     graph.client.watch(models.WatchOptions(types=["decreases"]))
     assert judged(graph, "rue")["verdict"] == "conflicting"
-    found = [judged(graph, herb) for herb in ("sorrel", "feverfew", "yarrow")]
+    found = [judged(graph, herb) for herb in ("sorrel", "feverfew", "hyssop")]
     assert [one["verdict"] for one in found] == ["supported", "refuted", "supported"]
     assert len(QUERIES) > 1
     for text in QUERIES:
-        assert {row["a.name"] for row in graph.client.query(text).rows} & {"sorrel", "feverfew", "yarrow"} == {"sorrel"}
+        assert {row["a.name"] for row in graph.client.query(text).rows} & {"sorrel", "feverfew", "hyssop"} == {"sorrel"}
     expected = {"refuted_edges": "feverfew", "claim_history": "refuted", "claim_evidence": "Sorrel trial"}
     expected |= {"verdicts_by_source": "Sorrel trial", "verdicts_by_predicate": "decreases", "conflicts": "rue"}
     assert expected.keys() <= set(named())

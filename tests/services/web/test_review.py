@@ -20,8 +20,7 @@ def test_a_deleted_claim_is_passed_over_skips_are_counted_and_rows_show_as_studi
     claims = stack.write(*(trial(f"jicama {n}", "snoring", f"Jicama trial {n}", -0.7) for n in range(4)))
     queue_of(page, claims)
     expect(page.locator("[data-claim]")).to_contain_text("jicama 0")
-    study = page.locator("[data-keys] tbody tr")
-    expect(study).to_contain_text(["Jicama trial 0"])
+    study = page.locator("[data-keys] tbody tr", has_text="Jicama trial 0")
     expect(study).to_contain_text("−0.70")
 
     stack.client.wait(stack.client.remove("Jicama trial 1"))

@@ -35,6 +35,8 @@ def test_a_job_is_followed_to_its_end_on_a_page_that_takes_over_a_second(stack, 
     job = stack.add({"id": "visby", "text": "A walled town."})
     page.evaluate(SLOW_NETWORK)
     first_as(page, f"**/jobs/{job.id}?", state="running")
+    loads = []
+    page.on("request", lambda sent: f"/jobs/{job.id}?" in sent.url and loads.append(sent))
     page.goto(f"/#/job/{job.id}")
-    expect(job_state(page)).to_have_text("running")
     expect(job_state(page)).to_have_text("done")
+    assert len(loads) >= 2
