@@ -153,11 +153,11 @@ def test_the_cascade_stops_asking_a_model_that_reviews_show_to_spoil_verdicts(ou
         outside.add({"id": name, "text": f"{name} grew up in Bergen."})
         return outside.write(triple(name, "birthPlace", "Bergen", documents=[name]))[0]
 
-    spoilt = [unsure(name) for name in ("Ivo Rusk", "Rolf Rusk", "Liv Rusk")]
+    spoilt = [unsure(name) for name in ("Uma Rusk", "Jan Rusk", "Leo Rusk")]
     assert {(one.verdict, one.verdict_models[1]) for one in spoilt} == {("supported", "openai:careful")}
     reviews = [outside.client.review(one.claim_id, "refuted") for one in spoilt]
     try:
-        later = unsure("Geir Rusk")
+        later = unsure("Max Rusk")
     finally:
         for review in reviews:
             outside.client.undo(review.id)
@@ -165,4 +165,4 @@ def test_the_cascade_stops_asking_a_model_that_reviews_show_to_spoil_verdicts(ou
     assert (
         "openai:careful was not asked: among reviewed claims it spoilt 3 verdicts and mended 0" in later.verdict_reason
     )
-    assert unsure("Siri Rusk").verdict_models[1] == "openai:careful"
+    assert unsure("Ned Rusk").verdict_models[1] == "openai:careful"
