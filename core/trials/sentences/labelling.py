@@ -91,7 +91,7 @@ class Figures:
 
     def _subject(self) -> list[tuple[str, int, int]]:
         """Return the longest stretch of words between the figures and the arms' names, to stand for an outcome."""
-        spans = sorted(one[:2] for one in (*self.printed, *self.arm_mentions))
+        spans = sorted([(one.start, one.end) for one in self.printed] + [one[:2] for one in self.arm_mentions])
         gaps = zip((0, *(end for _, end in spans)), (*(start for start, _ in spans), len(self.text)), strict=True)
         clauses = (match for start, end in gaps for match in _PHRASE.finditer(self.sentence.text, start, end))
         named = [(tidy(one[0], self.document), *one.span()) for one in clauses] if self.printed else []

@@ -161,7 +161,7 @@ def _with_columns_stage(cells: list[Labelled]) -> list[Labelled]:
         labels = [without_statistics(one.text) for one in cell.place.labels]
         if labels and all(names_a_thing(label) and outcome_in(label) == label for label in labels):
             columns[cell.place.headers, cell.place.headings].append(cell)
-    moved = {}
+    moved: dict[Labelled, Chances] = {}
     for column in columns.values():
         usual = {name: fmean(one.stage[name] for one in column) for name in column[0].stage}
         moved |= {one: {name: (one.stage[name] + usual[name]) / 2 for name in usual} for one in column}

@@ -82,7 +82,7 @@ def test_a_file_whose_rows_are_all_rejected_fails_with_the_cause(page):
     ("subject", "table", "columns", "measure", "estimate"),
     [
         (
-            "arracacha",
+            "mashua",
             "subject,predicate,object,source,Ill,Of,Ill too,Out of\n{0},A1,10,100,20,100\n{0},A2,20,200,40,200\n",
             {"ill": "intervention_events", "of": "intervention_total"}
             | {"ill_too": "comparator_events", "out_of": "comparator_total"},
