@@ -21,7 +21,7 @@ from training.questions import Expected, Question, labelled_questions, of_events
 from training.trials import trials
 
 from edgeproof.core.domain.measure import RATIOS
-from edgeproof.core.trials.matching.entries import ranked
+from edgeproof.core.trials.matching.acceptance import ranked
 from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
 from edgeproof.core.trials.tables.labelling import likeliest

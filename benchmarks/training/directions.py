@@ -23,8 +23,8 @@ from edgeproof.core.trials.directions.cues import read_cues
 from edgeproof.core.trials.directions.excerpts import Excerpt, SoughtTerms, excerpts, query
 from edgeproof.core.trials.directions.report import report
 from edgeproof.core.trials.directions.weighing import likeliest, pooled
+from edgeproof.core.trials.matching.acceptance import as_asked, ranked
 from edgeproof.core.trials.matching.arms import pairs
-from edgeproof.core.trials.matching.entries import as_asked, ranked
 from edgeproof.core.trials.matching.words import LIKELY_PAIR, answers_in_words
 from edgeproof.core.trials.transcription import transcribe
 from training.made_up import MADE_UP, one_sentence_reports

@@ -7,8 +7,9 @@ from operator import contains
 
 from edgeproof.core.domain.result import Result
 from edgeproof.core.domain.sheet import Entry, Sheet
+from edgeproof.core.trials.matching.acceptance import LEAST_SCORE, acceptance_features, shortlist
 from edgeproof.core.trials.matching.arms import pair_features, pairs
-from edgeproof.core.trials.matching.entries import LEAST_SCORE, Choice, acceptance_features, choices, shortlist
+from edgeproof.core.trials.matching.entries import Choice, choices
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.matching.reranking import rerank
 from edgeproof.core.trials.times import without_times

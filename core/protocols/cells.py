@@ -14,10 +14,10 @@ from edgeproof.core.protocols.protocol import Named, Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
 from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.text.meaning import meaning
+from edgeproof.core.trials.matching.acceptance import as_asked, ranked
 from edgeproof.core.trials.matching.answers import Found, answers
 from edgeproof.core.trials.matching.arms import pairs
 from edgeproof.core.trials.matching.by_name import days_of, swapped
-from edgeproof.core.trials.matching.entries import as_asked, ranked
 from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
 from edgeproof.core.trials.times import times_in

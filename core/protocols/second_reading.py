@@ -12,7 +12,7 @@ from edgeproof.core.protocols.cells import MOST_CANDIDATES, proposed
 from edgeproof.core.protocols.records import Candidate, Cell, SecondReader
 from edgeproof.core.trials.chat.merging import surer
 from edgeproof.core.trials.figures import plain
-from edgeproof.core.trials.matching.entries import UNSURE
+from edgeproof.core.trials.matching.acceptance import UNSURE
 
 _SETTLED_BY_AGREEMENT = (UNSURE, "It is not clear", "What was measured is")
 """How the doubts begin that are about which figures are meant. One about the figures themselves, such as that the

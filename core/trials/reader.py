@@ -9,7 +9,7 @@ from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.bias import read_bias
 from edgeproof.core.trials.directions.stated import stated_results
-from edgeproof.core.trials.matching.entries import ranked
+from edgeproof.core.trials.matching.acceptance import ranked
 from edgeproof.core.trials.models import Models, shipped_trees, weights_version
 from edgeproof.core.trials.results import contradiction, with_results
 from edgeproof.core.trials.sentences.relations import relations_in

@@ -9,9 +9,9 @@ from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.text.meaning import has_rival, meaning
 from edgeproof.core.trials.chat.merging import READERS_DIFFER, surer
 from edgeproof.core.trials.directions.weighing import Chances
+from edgeproof.core.trials.matching.acceptance import UNSURE, as_asked, ranked
 from edgeproof.core.trials.matching.arms import Pair, pairs
 from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
-from edgeproof.core.trials.matching.entries import UNSURE, as_asked, ranked
 from edgeproof.core.trials.matching.words import SURE_PAIR, said
 from edgeproof.core.trials.models import Models, shipped_trees
 from edgeproof.core.trials.results import UNLABELLED, difference

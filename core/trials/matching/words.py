@@ -14,8 +14,8 @@ from edgeproof.core.trials.arms.mentions import arm_terms
 from edgeproof.core.trials.directions.answer import WHOLE_NAME, Answer, answer
 from edgeproof.core.trials.directions.report import report
 from edgeproof.core.trials.directions.weighing import Chances, likeliest
+from edgeproof.core.trials.matching.acceptance import ACCEPTED_PAIR
 from edgeproof.core.trials.matching.arms import Pair, pairs
-from edgeproof.core.trials.matching.entries import ACCEPTED_PAIR
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.results import difference

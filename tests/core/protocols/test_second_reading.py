@@ -7,7 +7,7 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.protocols.records import Candidate, Cell
 from edgeproof.core.protocols.second_reading import check_printed, with_second_reading
-from edgeproof.core.trials.matching.entries import UNSURE
+from edgeproof.core.trials.matching.acceptance import UNSURE
 
 COUNTS = StudyFacts(intervention_events=4, intervention_total=400, comparator_events=21, comparator_total=400)
 
