@@ -169,12 +169,12 @@ def test_a_rows_facts_outrank_the_reader_with_no_passage_and_reach_the_studys_ot
 
 
 def test_a_tables_results_show_their_cells_and_follow_their_measurements_and_arms(stack, tmp_path):
-    client, text = stack.client, rye_trial.TEXT.replace("Rye", "Teff").replace("rye", "teff").replace("pelt", "orghum")
+    client, text = stack.client, rye_trial.TEXT.replace("Rye", "Teff").replace("rye", "teff").replace("pelt", "orgho")
     stack.add({"id": "teff", "text": text, "design": "rct"})
     rows = stack.rows("read", "teff", "--show", "measurements", "--sheet", tmp_path / "teff.xlsx")
     assert {row["stage"] for row in rows} == {"baseline", "final"}
     (control,) = [row for row in rows if (row["outcome"], row["arm"].lower()) == ("Falls", "placebo")]
-    teff, sorghum = (one for one in client.reading("teff").results if one.outcome == "Falls")
+    teff, sorgho = (one for one in client.reading("teff").results if one.outcome == "Falls")
     drawn = stack.run("read", "teff", "--result", teff.id).stdout
     assert ("«4 (10%)»" in drawn, "«11 (25%)»" in drawn, "accepted" in drawn) == (True, False, True)
     book = load_workbook(tmp_path / "teff.xlsx")
@@ -182,7 +182,7 @@ def test_a_tables_results_show_their_cells_and_follow_their_measurements_and_arm
     assert control["id"] in [row[2] for row in book["measurements"].values]
 
     claims = stack.write(
-        triple("teff", "decreases", "falls", documents=["teff"]), triple("sorghum", "decreases", "falls")
+        triple("teff", "decreases", "falls", documents=["teff"]), triple("sorgho", "decreases", "falls")
     )
 
     def effects():
@@ -194,10 +194,10 @@ def test_a_tables_results_show_their_cells_and_follow_their_measurements_and_arm
     stack.run("correct", "teff", "--arm", teff.arm_ids[0], "size=80")
     assert effects() == [0.2, 1.0]
     (cited,) = client.readings(claim=claims[1].claim_id, cited=True)
-    assert [(one.id, one.state) for one in cited.results] == [(sorghum.id, "confirmed")]
+    assert [(one.id, one.state) for one in cited.results] == [(sorgho.id, "confirmed")]
 
     with Client(stack.env["EDGEPROOF_API_URL"], client.add_key("Sam", "review").secret) as sam:
-        edit = {"document": "teff", "action": "edit", "result": sorghum.id, "values": {"comparator_events": 18}}
+        edit = {"document": "teff", "action": "edit", "result": sorgho.id, "values": {"comparator_events": 18}}
         with pytest.raises(ApiError, match=r"owner has set events .* to 9") as refused:
             sam.correct(models.Correction(**edit))
         assert (refused.value.status, client.reading("teff").results[-1].comparator_events) == (409, 9)
