@@ -5,9 +5,7 @@ or else clicks the table's figures, or else types. Every key and click is counte
 `cells` is the table, the row, and the columns of the intervention, the comparator and any other doses, all from 0.
 """
 
-import csv
 import re
-import tarfile
 from collections import Counter
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from edgeproof.client import Client, models
 
 from datasets import parser
 from harness import fresh_stack
+from reviewing import LabelledReview, right_candidate, tell_effort, tell_findings
 
 # isort: split
 from tests.browser import chromium, job_state, press, signed_in, visit
@@ -30,28 +29,9 @@ ANY = {"name": "any adverse event", "also": ["treatment-emergent adverse events"
 PROTOCOL = {"name": "harms", "title": "Common harms of drugs against placebo", "intervention": DRUGS.split(", ")}
 PROTOCOL |= {"comparator": "placebo", "outcomes": ["headache", "nausea", ANY, "serious adverse events"]}
 INELIGIBLE = "4794082 5801240 4565804 3488813 5070060 3544619 2412870 3666902 5768281 3633335 4575302 5049622 5815470"
-ARCHIVES = ("trial_tables/papers.tar.xz", "trial_tables/unlabelled.tar.xz", "findings/papers.tar.xz")
+HARMS = LabelledReview(PROTOCOL, INELIGIBLE)
 BOXES = [f"{arm} {part}" for arm in ("Intervention", "Comparator") for part in ("events", "total")]
 LONG = 900_000
-with (Path(__file__).parent / "harms.tsv").open() as file:
-    LABELS = {(row["document"], row["outcome"]): row for row in csv.DictReader(file, delimiter="\t")}
-ELIGIBLE = {document for document, _ in LABELS}
-
-
-def unpacked(data: Path, folder: Path) -> list[Path]:
-    wanted = ELIGIBLE | {f"PMC{number}" for number in INELIGIBLE.split()}
-    for name in ARCHIVES:
-        with tarfile.open(data / name) as archive:
-            for member in (one for one in archive if Path(one.name).stem in wanted):
-                (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
-    return sorted(folder.glob("PMC*"))
-
-
-def is_right(found: models.ArmNumbers, label: dict[str, str]) -> bool:
-    arms = (
-        f"{found.intervention_events}/{found.intervention_total} vs {found.comparator_events}/{found.comparator_total}"
-    )
-    return arms in label["right"].split(" or ")
 
 
 class Reviewer:
@@ -95,10 +75,10 @@ class Reviewer:
 
     def answer(self, cell: models.GridCell) -> str:
         """Return the way in which the cell was answered."""
-        if not (label := LABELS.get((cell.document, cell.outcome))):
+        if not (label := HARMS.labels.get((cell.document, cell.outcome))):
             self.keys("n")
             return "not reported"
-        if place := next((at for at, one in enumerate(cell.candidates, 1) if is_right(one, label)), None):
+        if place := right_candidate(cell, label):
             self.keys(str(place))
             return "candidate"
         if label["cells"]:
@@ -110,31 +90,12 @@ class Reviewer:
         return "clicked" if label["cells"] else "typed"
 
 
-def tell_findings(client: Client, when: str) -> None:
-    for one in client.findings("harms"):
-        print(f"{when}: {one.outcome}: {one.effect_conclusion}, {one.effect}, {one.studies} studies")
-
-
-def tell_unaided(client: Client) -> None:
-    cells = {(one.document, one.outcome): one for one in client.grid("harms")}
-    printed = [(cells[key], label) for key, label in LABELS.items()]
-    among = sum(any(is_right(one, label) for one in cell.candidates) for cell, label in printed)
-    print(f"printed pairs: {len(printed)}, right or among the candidates: {among}")
-    accepted = [(cell, LABELS.get(key)) for key, cell in cells.items() if cell.state == "accepted"]
-    wrong = [cell for cell, label in accepted if not (label and is_right(cell, label))]
-    print(f"accepted: {len(accepted)}, of which not as labelled: {len(wrong)}")
-    for cell in wrong:
-        print(f"  {cell.document}, {cell.outcome}: {cell.candidates[0]} ({cell.candidates[0].measured})")
-    tell_findings(client, "nothing confirmed")
-
-
 def screen(page: Page, client: Client) -> None:
     """Count what the screening included, and overrule it where it is wrong."""
-    included = {one.document for one in client.screening("harms") if one.included}
-    print(f"included: {len(included & ELIGIBLE)} of {len(ELIGIBLE)} eligible, and of the others", included - ELIGIBLE)
-    tell_findings(client, "as screened")
-    for document in included ^ ELIGIBLE:
-        press(page.locator(".screened", has_text=document), "Include" if document in ELIGIBLE else "Exclude")
+    wrong = HARMS.tell_screening(client.screening("harms"))
+    tell_findings(client.findings("harms"), "as screened")
+    for document in wrong:
+        press(page.locator(".screened", has_text=document), "Include" if document in HARMS.eligible else "Exclude")
         page.get_by_label("Reason, which").fill("As its methods show.")
         page.keyboard.press("Enter")
         expect(page.locator(".screened", has_text=document)).to_contain_text("As its methods show.")
@@ -156,14 +117,8 @@ def decide_cells(page: Page, client: Client, shots: Path | None) -> None:
         ways[way], spent[way] = ways[way] + 1, spent[way] + reviewer.actions - before
         print(f"  {cell.document}, {outcome}: {cell.state}, {way}, {reviewer.actions - before}", flush=True)
     expect(page.get_by_text("Every cell is decided")).to_be_visible()
-    for cell in client.grid("harms"):
-        label = LABELS.get((cell.document, cell.outcome))
-        assert is_right(cell, label) if label else cell.state == "missing", cell
-    for way, cells in ways.items():
-        print(f"{way}: {cells} cells, {spent[way]} keys and clicks")
-    print(
-        f"all: {ways.total()} cells, {reviewer.actions} keys and clicks, {reviewer.actions / ways.total():.2f} a cell"
-    )
+    HARMS.check_decided(client.grid("harms"))
+    tell_effort(ways, spent, "keys and clicks")
 
 
 def review(page: Page, client: Client, papers: list[Path], shots: Path | None) -> None:
@@ -179,9 +134,10 @@ def review(page: Page, client: Client, papers: list[Path], shots: Path | None) -
     expect(page.get_by_role("link", name=f"{len(papers)} screened")).to_be_visible(timeout=LONG)
     expect(page.locator(".banner.running")).to_have_count(0, timeout=LONG)
     screen(page, client)
-    tell_unaided(client)
+    HARMS.tell_unaided(client.grid("harms"))
+    tell_findings(client.findings("harms"), "nothing confirmed")
     decide_cells(page, client, shots)
-    tell_findings(client, "all confirmed")
+    tell_findings(client.findings("harms"), "all confirmed")
 
 
 def main() -> None:
@@ -191,7 +147,7 @@ def main() -> None:
     with fresh_stack() as (stack, folder), chromium() as browser:
         key = stack.client.add_key("Sam", "write").secret
         with signed_in(browser, stack, key) as page:
-            review(page, stack.client, unpacked(given.data, folder), given.shots)
+            review(page, stack.client, HARMS.unpacked(given.data, folder), given.shots)
 
 
 if __name__ == "__main__":
