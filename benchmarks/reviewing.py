@@ -103,7 +103,8 @@ class LabelledReview:
     def check_decided(self, grid: Sequence[models.GridCell]) -> None:
         for cell in grid:
             label = self.labels.get((cell.document, cell.outcome))
-            assert not cell.open and (is_right(cell, label) if label else cell.state == "missing"), cell
+            assert not cell.open, cell
+            assert is_right(cell, label) if label else cell.state == "missing", cell
 
 
 def tell_findings(findings: Iterable[models.ProtocolFinding], when: str) -> None:

@@ -43,7 +43,7 @@ MOOD = LabelledReview(
 )
 
 
-def listed(stack: Stack, command: str, kind: type[models.Model]) -> list:
+def listed(stack: Stack, command: str, kind: type) -> list:
     return [kind.model_validate(row) for row in stack.rows("protocol", command, MOOD.name)]
 
 
@@ -57,7 +57,8 @@ def edits_for(cell: models.GridCell, label: Label | None) -> tuple[str, dict[str
         {name: value for name, value in one.items() if not is_same(name, getattr(cell, name), value)}
         for one in readings(label)
     )
-    return "typed", min(changes, key=len)
+    is_change = label["change"] == "yes"
+    return "typed", min(changes, key=len) | ({"change": is_change} if bool(cell.change) != is_change else {})
 
 
 def decide_cells(stack: Stack, grid: list[models.GridCell], file: Path) -> None:

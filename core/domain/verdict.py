@@ -144,6 +144,10 @@ class Question:
     """Those that a protocol asks to pool on."""
     fixed_effect: bool = False
     judged: tuple[OwnRating, ...] = ()
+    of_protocol: bool = False
+    """A protocol has chosen its studies and their times, so none is kept apart for its follow-up."""
+    awaited: tuple[tuple[str, float], ...] = ()
+    """Those of a protocol's studies that may have figures which do not count yet, each with its weight."""
 
 
 @dataclass(frozen=True)

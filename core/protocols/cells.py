@@ -1,8 +1,9 @@
 """What one paper gives for one of a protocol's outcomes. It puts the protocol's wordings to the one matcher."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from edgeproof.core.domain.claim import Claim, names_a_control
 from edgeproof.core.domain.document import Document
@@ -20,10 +21,12 @@ from edgeproof.core.trials.matching.arms import pairs
 from edgeproof.core.trials.matching.by_name import days_of, swapped
 from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.results import MisreadError, result_of
 from edgeproof.core.trials.times import times_in
 
 MOST_CANDIDATES = 3
 RUNNER_UP = "Other figures fit the question better."
+MORE_DOSES = "Several arms had the intervention, and it is not clear that all belong together."
 Comparison = tuple[str, str | None]
 """The names of an intervention and a comparator. A comparator of None is the trial's control."""
 
@@ -157,6 +160,31 @@ def _alike(doses: Sequence[Found]) -> list[Found]:
     return [_doubted(one, doubt) if doubt else one for one in doses]
 
 
+def _other_doses(doses: Sequence[Result], document: Document, given: Collection[str]) -> Iterator[Result]:
+    """Yield the results that a row has for more arms with an intervention, against the same control."""
+    sheet, first = reading_of(document), doses[0]
+    if not (first.arms and first.numbers and first.arms[0] in given) or first.corrected_by:
+        return
+    entry, control = sheet.entry_by_id.get(first.entry or ""), sheet.arm(first.arms[1])
+    # Each of two controls may have doses of its own, as in a paper on two trials.
+    if not entry or any(arm.control and arm != control and entry.of_arm(arm.id) for arm in sheet.arms):
+        return
+    taken = {arm for one in doses for arm in one.arms or ()}
+    taken |= {arm for one in sheet.results if one.entry == entry.id and one.corrected_by for arm in one.arms or ()}
+    for arm in (arm for arm in sheet.arms if arm.id in given and arm.id not in taken):
+        with suppress(MisreadError):
+            if result := result_of(sheet, entry, arm, control, bool(document.facts.crossover)):
+                yield replace(result, confidence=first.confidence)
+
+
+def _with_other_doses(doses: list[Found], document: Document, given: Collection[str], name: str) -> list[list[Found]]:
+    """Return the doses that the matcher found. If their row has more, propose all of them, and then only these."""
+    asked = EffectQuestion(doses[0].result.intervention, name, None)
+    others = [Found(as_asked(one, asked)) for one in _other_doses([one.result for one in doses], document, given)]
+    doubted = [_doubted(one, MORE_DOSES) for one in doses]
+    return [_alike([*doubted, *others]), doubted] if others else [doses]
+
+
 def _distinct(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     seen: set[object] = set()
     for one in candidates:
@@ -167,14 +195,20 @@ def _distinct(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         seen |= marks
 
 
-def cell_of(outcome: Outcome, document: Document, comparisons: Sequence[Comparison]) -> Cell:
-    """Return the cell as the matcher fills it. `comparisons` are those of the protocol's that the paper makes."""
+def cell_of(
+    outcome: Outcome, document: Document, comparisons: Sequence[Comparison], given: Collection[str] = ()
+) -> Cell:
+    """Return the cell as the matcher fills it.
+
+    `comparisons` are those of the protocol's that the paper makes, and `given` the arms that had an intervention.
+    """
     found = [
         _checked(one, outcome, document)
         for names, name in product(comparisons, outcome.names)
         for one in _found(document, outcome, names, name)
     ]
-    offered = [candidate_of(document, outcome, group) for group in _doses(found)]
+    rows = [_with_other_doses(group, document, given, outcome.name) for group in _doses(found)]
+    offered = [candidate_of(document, outcome, group) for group in (*chain(*rows[:1]), *(row[0] for row in rows[1:]))]
     offered = [one for one in offered if one.numbers.has_numbers or one.direction] or offered
     # The matcher counts words only where it accepts no figures, and a person needs figures to choose from.
     offered.sort(key=lambda one: (bool(one.doubt), not _is_confirmed(one), not one.numbers.has_numbers))

@@ -17,6 +17,7 @@ from edgeproof.core.trials.times import same_time, times_in
 
 MOST_OUTCOMES, MOST_NAMES = 50, 20
 """Every paper is asked about each outcome under each of its names, so the time of a run grows with both."""
+MOST_NAMED = 3
 EligibleDesign = Literal["rct", "observational", "case_report", "animal", "in_vitro"]
 GROUPINGS = ("intervention", "design", "risk_of_bias", "population", "dose", "duration", "blinding", "year", "form")
 """The facts of a study that subgroups can be made by, with no words to look for."""
@@ -243,6 +244,12 @@ class Protocol(Part):
         """Return what an outcome is called in lists: its name, with its time if another has that name."""
         is_shared = sum(normalise(one.name) == normalise(outcome.name) for one in self.outcomes) > 1
         return outcome.with_time if is_shared else outcome.name
+
+    @property
+    def tested(self) -> str:
+        """The interventions as a sentence names them. A long list would bury what it says."""
+        names = [one.name for one in self.intervention]
+        return " or ".join(names) if len(names) <= MOST_NAMED else f"any of the {len(names)} interventions"
 
     def claim(self, outcome: Outcome) -> Claim:
         """Return the claim that holds the finding on an outcome. No claim outside the protocol shares its evidence."""

@@ -1,5 +1,6 @@
 """A protocol with its documents: which studies it includes, and the synthesis of each outcome."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,14 +9,20 @@ from typing import Literal, get_args
 
 from edgeproof.core.domain.verdict import Attestation, OwnRating, Question
 from edgeproof.core.judges.case import Case
+from edgeproof.core.protocols.impact import LIKELY, UNSEEN
 from edgeproof.core.protocols.protocol import Outcome, Protocol, Subgrouping, bands_of
 from edgeproof.core.protocols.records import Cell, CellState, Report
-from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.body import Synthesis, weight_of
 from edgeproof.core.synthesis.selection.specimens import apart_by_specimen
 from edgeproof.core.synthesis.synthesis import synthesise
+from edgeproof.core.text.meaning import meaning
 
 Only = Literal["confirmed", "low_risk"]
 _STATES: tuple[CellState, ...] = get_args(CellState)
+WIDEST_SPREADS = 4
+"""One control arm's SD over another's, beyond which two scores with no unit are taken to be on different scales."""
+_POINTS = re.compile(r"(?i)|points?|scores?")
+_INSTRUMENT = re.compile(r"(?i)\b(?:scale|inventory|questionnaire|checklist)\b")
 _NOT_YET = Cell(note="The paper has not been asked about it yet.")
 
 
@@ -49,6 +56,41 @@ class Study:
             for one in self.reports
         )
         return next(map(str, filter(None, own)), None)
+
+
+StudyCell = tuple[Study, Report, Cell]
+
+
+def _awaited(cells: Sequence[StudyCell]) -> tuple[tuple[str, float], ...]:
+    """Return the studies whose cells are open and may have figures that do not count yet, each with its weight.
+
+    A cell with no likely candidate weighs little, and nothing once a person has confirmed all that count.
+    """
+    unseen = UNSEEN * any(cell.state == "accepted" for _, _, cell in cells)
+
+    def weight(report: Report, cell: Cell) -> float:
+        likely = [one.numbers for one in cell.candidates if one.confidence >= LIKELY]
+        if cell.counts:  # Its words may count while its figures are only proposed.
+            likely = [] if cell.candidates[0].numbers.has_numbers else [one for one in likely if one.has_numbers]
+        if likely:
+            return weight_of(likely[0].size or report.facts.size)
+        return 0.0 if cell.counts else unseen * weight_of(report.facts.size)
+
+    undecided = (one for one in cells if not one[2].decided_by and one[2].state != "confirmed")
+    return tuple((study.id, round(own, 2)) for study, report, cell in undecided if (own := weight(report, cell)))
+
+
+def _are_on_unlike_scales(cells: Sequence[StudyCell]) -> bool:
+    """Return whether the means that count are scores of different instruments, whose points cannot be pooled."""
+    counted = (cell.candidates[0] for _, _, cell in cells if cell.counts)
+    scores = [one for one in counted if one.numbers.comparator_sd and _POINTS.fullmatch(one.numbers.unit or "")]
+    spreads = [one.numbers.comparator_sd or 0.0 for one in scores]
+    instruments = {meaning(one.measured).terms for one in scores if _INSTRUMENT.search(one.measured)}
+    return len(instruments) > 1 or max(spreads, default=0) > WIDEST_SPREADS * min(spreads, default=0)
+
+
+def _risk_of_bias(report: Report, cell: Cell) -> str | None:
+    return (cell.shown.attestations[0] if cell.shown else report).facts.risk_of_bias
 
 
 def _by_study(reports: Sequence[Report]) -> list[list[Report]]:
@@ -93,8 +135,14 @@ class Review:
         """The study of each included document, by the document's key."""
         return {report.key: study for study in self.studies for report in study.reports}
 
-    def case(self, outcome: Outcome, trivial: Mapping[str, float]) -> Case:
-        """Return the outcome's claim with all that it is judged on. `trivial` is the project's setting."""
+    def case(self, outcome: Outcome, trivial: Mapping[str, float], only: Only | None = None) -> Case:
+        """Return the outcome's claim with what it is judged on, or a part. `trivial` is the project's setting."""
+        cells = [(study, *study.cell(outcome)) for study in self.studies]
+        continuous = self.protocol.method.continuous or ("SMD" if _are_on_unlike_scales(cells) else None)
+        if only == "confirmed":
+            cells = [one for one in cells if one[2].state == "confirmed"]
+        elif only:
+            cells = [one for one in cells if _risk_of_bias(*one[1:]) == "low"]
         method, bands = self.protocol.method, bands_of(outcome.important) if outcome.important else {}
         if bands and not bands.keys() & {"MD", "SMD", "RD", "RR"}:  # A unit, which a project-wide MD must not hide.
             trivial = {name: band for name, band in trivial.items() if name != "MD"}
@@ -102,26 +150,20 @@ class Review:
             outcome.name,
             "affects",
             trivial=(*sorted(bands.items()), *sorted(one for one in trivial.items() if one[0] not in bands)),
-            measures=tuple(filter(None, (method.binary, method.continuous))),
+            measures=tuple(filter(None, (method.binary, continuous))),
             fixed_effect=method.model == "fixed",
             judged=self.judgements.get(outcome.key, ()),
+            of_protocol=True,
+            awaited=_awaited(cells),
         )
-        return Case(self.protocol.claim(outcome), named=True, question=question, results=self.attestations(outcome))
-
-    def attestations(self, outcome: Outcome) -> tuple[Attestation, ...]:
-        """Return each study's result for an outcome, or else its likeliest proposal, under the study's id."""
-        shown = ((study, study.cell(outcome)[1].shown) for study in self.studies)
-        return tuple(replace(one, study=study.id) for study, own in shown for one in (own.attestations if own else ()))
+        shown = ((study, cell.shown) for study, _, cell in cells)
+        results = (replace(one, study=study.id) for study, own in shown for one in (own.attestations if own else ()))
+        return Case(self.protocol.claim(outcome), named=True, question=question, results=tuple(results))
 
     def synthesis(self, outcome: Outcome, trivial: Mapping[str, float], only: Only | None = None) -> Synthesis:
         """Return the synthesis that the outcome's claim is judged by, or that of only some of its results."""
-        case = self.case(outcome, trivial)
-        kept = (
-            one
-            for one in case.results
-            if not only or (one.confirmed if only == "confirmed" else one.facts.risk_of_bias == "low")
-        )
-        return _synthesis(tuple(kept), case.question or Question())
+        case = self.case(outcome, trivial, only)
+        return _synthesis(tuple(case.results), case.question or Question())
 
 
 @lru_cache(maxsize=128)

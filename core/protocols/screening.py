@@ -53,6 +53,7 @@ _CONTROL = re.compile(
     r"(?:or|as|versus|compared (?:to|with)) (?:a |the )?control)\b"
 )
 _HEAD_TO_HEAD = re.compile(r"(?i)\b(?:versus|vs|compar\w+|non-?inferior\w*)\b")
+_ARMS_TOGETHER = re.compile(r"(?i)\b(?:combined|pooled|total|all|both)\b")
 _ANYONE = frozenset(plain_terms("adults patients people persons participants subjects individuals humans undergoing"))
 _HOW_GIVEN = frozenset(
     plain_terms(
@@ -120,7 +121,7 @@ def _telling(name: str) -> set[str]:
 
 
 def _either(things: Sequence[Named]) -> str:
-    names = [one.name for one in things]
+    names = ["a control" if one.name == "control" else one.name for one in things]
     return " or ".join(names) if len(names) < 4 else f"{names[0]} or any of the {len(names) - 1} others"
 
 
@@ -221,6 +222,13 @@ def comparisons(protocol: Protocol, document: Document) -> dict[Comparison, floa
     return dict([best, *(one for one in others if one[1] >= SURE_COMPARISON)])
 
 
+def doses_given(protocol: Protocol, document: Document) -> set[str]:
+    """Return the ids of the arms that had one of the interventions. There are none if one arm is others together."""
+    arms = _arms_given((name for one in protocol.intervention for name in one.names), document)
+    is_pooled = any(_ARMS_TOGETHER.search(arm.name) for arm in arms)
+    return set() if is_pooled else {arm.id for arm in arms if not arm.control}
+
+
 def _arm_names(arms: Iterable[Arm]) -> str:
     return ", ".join(arm.name for arm in arms)
 
@@ -228,7 +236,7 @@ def _arm_names(arms: Iterable[Arm]) -> str:
 def _intervention(protocol: Protocol, text: _Text) -> Screening | None:
     names, arms = [name for used in _given_names(protocol, text) for name in used], reading_of(text.document).arms
     given, in_summary = _arms_given(names, text.document), text.naming(names, text.summary)
-    wanted = _either(protocol.intervention)
+    wanted = _either([one for one in protocol.intervention if set(one.names) & set(names)] or protocol.intervention)
     if text.naming(names, text.title) or (in_summary and 0 < len(given) < len(arms)):
         return None
     mention = next(iter(in_summary or text.naming(names, text.methods)), None)

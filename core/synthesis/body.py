@@ -18,6 +18,11 @@ Conclusion = EffectConclusion | Literal["by_outcome", "no_result"]
 Role = Literal["pooled", "direction", "no result", "left out"]
 
 
+def weight_of(size: int | None) -> float:
+    """Return how much of a body of evidence a study is, pooled or not: the square root of its size."""
+    return math.sqrt(size or USUAL_SIZE)
+
+
 @dataclass(frozen=True)
 class Study:
     """One independent study, and the part that it plays in a synthesis."""
@@ -37,8 +42,7 @@ class Study:
 
     @property
     def weight(self) -> float:
-        """How much of a body of evidence it is, pooled or not: the square root of its size."""
-        return math.sqrt(self.facts.size or USUAL_SIZE)
+        return weight_of(self.facts.size)
 
     @property
     def not_estimable(self) -> bool:
@@ -68,6 +72,8 @@ class Synthesis:
     other_times: tuple["Synthesis", ...] = ()
     proposed: tuple[Study, ...] = ()
     """The results that are offered to a person, and count for nothing."""
+    so_far: Conclusion | None = None
+    """What the studies that count would show. Set only while more are awaited, which leaves it inconclusive."""
 
     def playing(self, *roles: Role) -> list[Study]:
         return [study for study in self.studies if study.role in roles]

@@ -115,6 +115,8 @@ def _imprecision(synthesis: Synthesis) -> tuple[Rating, str]:
     studies = synthesis.behind_effect if synthesis.pool else synthesis.counted
     people = people_in(one.facts for one in studies)
     size = f"{people:,} participants" if people else "an unknown number of participants"
+    if synthesis.so_far:
+        return "serious", f"It rests on {size}, and most of the evidence is in cells that are still open."
     if synthesis.conclusion in ("inconclusive", "conflicting") and (people or effect):
         sides = [side for side, open_ in (("fall", bounds.important_fall), ("rise", bounds.important_rise)) if open_]
         if sides:

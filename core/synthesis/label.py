@@ -59,7 +59,7 @@ def with_own_stance(attestation: Attestation, question: Question) -> Attestation
     """Give a result the stance that it would warrant alone. One that settles nothing is marked inconclusive."""
     if not (attestation.counts and attestation.judge):
         return attestation
-    alone = synthesise([attestation], question)
+    alone = synthesise([attestation], replace(question, awaited=()))
     if alone.conclusion == "no_result":
         return attestation
     stance = STANCES.get(label_of(alone)[0], "neutral")

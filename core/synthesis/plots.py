@@ -6,6 +6,7 @@ import textwrap
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from edgeproof.core.domain.score import CUT_POINTS
@@ -27,11 +28,14 @@ COLOURS = {
 STUDIES_DRAWN = 60
 _INK = "#22303c"
 _RATIO_MARKS = (
-    (1.2, (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.2, 1.5, 2, 3)),
-    (5.5, (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)),
-    (math.inf, (0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000, 10000)),
+    (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.5, 2, 3),
+    (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10),
+    (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100),
+    *(tuple(10.0 ** (step * power) for power in range(-6, 7)) for step in (1, 2, 4, 8, 16)),
 )
-"""The ratios to mark on an axis, by how many natural logarithms it spans."""
+"""The ratios to mark on an axis, the finest first."""
+_DIGIT = 0.085
+"""The inches that one character of a mark takes."""
 _STYLE = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "edgeproof", "svg.fonttype": "none"}
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
@@ -78,14 +82,28 @@ def _inches(texts: Sequence[str], **font: Any) -> float:
     return max(text_to_path.get_text_width_height_descent(one, properties, False)[0] for one in longest) / 72 + 0.3
 
 
+def _ratio_marks(low: float, high: float, inches: float) -> list[float]:
+    """Return the finest ratios that span an axis of logarithms and leave room between their labels."""
+    for marks in _RATIO_MARKS:
+        shown = [ratio for ratio in marks if low <= math.log(ratio) <= high]
+        has_room = all(
+            math.log(b / a) / (high - low) * inches >= _DIGIT * (len(f"{a:g}{b:g}") / 2 + 1) for a, b in pairwise(shown)
+        )
+        if has_room and math.log(marks[0]) - 1 < low and high < math.log(marks[-1]) + 1:
+            return shown
+    return [1]
+
+
 def _effect_axis(axes: Any, scale: Scale) -> None:
     """Values are drawn on the scale that they were pooled on, and labelled in natural units."""
     axes.axvline(0, color="#999", linewidth=1)
+    (low, high), inches = axes.get_xlim(), axes.get_position().width * axes.figure.get_figwidth()
     if scale.is_ratio:
-        low, high = axes.get_xlim()
-        marks = next((marks for span, marks in _RATIO_MARKS if high - low < span), _RATIO_MARKS[-1][1])
-        shown = [ratio for ratio in marks if low <= math.log(ratio) <= high]
+        shown = _ratio_marks(low, high, inches)
         axes.set_xticks(list(map(math.log, shown)), [f"{ratio:g}" for ratio in shown])
+    else:
+        longest = max(len(f"{-abs(end):.0f}") for end in (low, high)) + max(0, 2 - math.floor(math.log10(high - low)))
+        axes.locator_params("x", nbins=min(max(int(inches / (_DIGIT * (longest + 1))), 2), 8))
     axes.set_xlabel(_short(f"{scale.measure} {scale.unit or ''}", 60))
 
 

@@ -66,6 +66,24 @@ def _read_off(synthesis: Synthesis, scale: Scale, found: Pool) -> tuple[PooledEf
 
 
 def concluded(synthesis: Synthesis) -> Synthesis:
+    """Return a synthesis with its conclusion, which is `inconclusive` while most of the evidence is awaited.
+
+    Words rule out no effect, so against a finding of none, a study whose figures are unread is awaited too.
+    """
+    found, awaited = _from_results(synthesis), dict(synthesis.question.awaited)
+    if found.conclusion == "no_result" or not found.question.of_protocol:
+        return found
+    if found.conclusion == "trivial":
+        unread = (one for one in found.playing("direction") if not one.attestation.confirmed)
+        awaited |= {one.attestation.study: one.weight for one in unread}
+    heard = (one for one in found.counted if one.sign and one.attestation.study not in awaited)
+    if sum(awaited.values()) <= sum(one.weight for one in heard):
+        return replace(found, so_far=None)
+    bounds = Bounds(max(-Z, min(found.bounds.z, Z)), True, True)
+    return replace(found, conclusion="inconclusive", bounds=bounds, so_far=found.conclusion)
+
+
+def _from_results(synthesis: Synthesis) -> Synthesis:
     pooled, unpooled = ([one.sign for one in synthesis.playing(role) if one.sign] for role in ("pooled", "direction"))
     if not synthesis.pool or not synthesis.scale:
         return conclude_from_directions(replace(synthesis, effect=_lone_effect(synthesis)), unpooled)

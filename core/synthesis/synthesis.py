@@ -88,7 +88,7 @@ def _of_one_outcome(studies: Sequence[Study], question: Question, outcome: str |
     studies = [_unless_left_out(study, kind, covered) for study in studies]
     whole = Synthesis(question, tuple(studies), kind, outcome)
     frames = _by_time([study for study in studies if _has_a_result(study)])
-    if len(frames) < 2:
+    if len(frames) < 2 or question.of_protocol:
         return _pooled(whole)
     main, *others = (replace(whole, studies=tuple(one), time=span(s.attestation for s in one)) for one in frames)
     apart = {study.attestation.study for part in others for study in part.studies}

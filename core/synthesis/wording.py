@@ -102,6 +102,12 @@ def _other_times(synthesis: Synthesis) -> list[str]:
     return [f"That is at {synthesis.time}. Kept apart for their follow-up: {'; '.join(told)}."] if told else []
 
 
+def awaiting(synthesis: Synthesis) -> str:
+    """Say, with no full stop, why there is no conclusion yet, and what the studies that count show."""
+    shown = _FOUND[synthesis.so_far or "no_result"]
+    return f"Most of the evidence is in cells that are still open. What counts so far shows {shown}"
+
+
 def _what_it_shows(synthesis: Synthesis) -> str:
     bounds, effect = synthesis.bounds, synthesis.effect
     if synthesis.conclusion == "by_outcome":
@@ -110,6 +116,8 @@ def _what_it_shows(synthesis: Synthesis) -> str:
         which = "what" if len({part.outcome for part in named}) > 1 else "when it"
         return f"It depends on {which} is measured: {parts}."
     shown = f": {figures(effect)}" if effect else ""
+    if synthesis.so_far:
+        return f"Inconclusive. {awaiting(synthesis)}{shown}."
     if synthesis.conclusion == "conflicting":
         return f"Independent studies disagree{shown}."
     if synthesis.conclusion != "inconclusive":
@@ -162,6 +170,8 @@ def sentence(synthesis: Synthesis, intervention: str, grade: Grade) -> str | Non
         return _what_it_shows(synthesis)
     if found == "conflicting":
         return f"Studies disagree on which way {outcome} goes with {intervention}{setting}."
+    if synthesis.so_far:
+        return f"Too few of the studies' results are settled to tell what happens to {outcome} with {intervention}."
     if found == "inconclusive":
         bounds, where = synthesis.bounds, f"in {outcome} with {intervention}{setting}"
         if bounds.important_fall == bounds.important_rise:

@@ -280,7 +280,7 @@ def answer(project: Project, name: str, request: models.CellAnswer, who: str) ->
             transaction, name, stored.key, reports.about(outcome), None if request.reopen else value, who
         )
         (after,) = papers(transaction, [stored])
-        document = reports.as_ruled(protocol, after.document(), report.ruling)
+        document = reports.as_included(protocol, after.document())
         new = with_decision(cell, outcome, document, reports.cell_decision(record)) if record else _reopened(cell)
         _refuse_conflict(cell, request, who, new.shown)
         corrections.follow_up(project, transaction, before, job_id, request.overrule)

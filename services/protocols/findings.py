@@ -12,6 +12,7 @@ from edgeproof.core.protocols.review import Only, Review
 from edgeproof.core.synthesis import grade, plots, wording
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.reading_off import trivial_band
+from edgeproof.core.synthesis.selection.follow_up import main_frame, span
 from edgeproof.core.synthesis.sensitivity import conclusions_without_each, subgroups
 from edgeproof.graph import protocols
 from edgeproof.graph.claims import lookup
@@ -29,6 +30,11 @@ NAMES_TOLD = 5
 def _notes(review: Review, outcome: Outcome, synthesis: Synthesis) -> Iterator[str]:
     """Yield what a reader of the row should know: which results are not in its effect, and why."""
     names, unpooled = {study.id: study.name for study in review.studies}, dict[str, list[str]]()
+    if synthesis.so_far not in (None, "inconclusive"):
+        yield f"{wording.awaiting(synthesis)}. Decide the open cells to get a conclusion."
+    pooled = [one.attestation for one in synthesis.playing("pooled")]
+    if not all(map(main_frame(pooled).holds, pooled)):
+        yield f"Follow-ups of {span(pooled)} are pooled together. To keep them apart, give the outcome a time."
     for one in (one for one in synthesis.studies if one.role != "pooled"):
         unpooled.setdefault(one.note, []).append(names.get(one.attestation.study, one.attestation.source))
     for note, own in unpooled.items():
@@ -41,7 +47,10 @@ def _notes(review: Review, outcome: Outcome, synthesis: Synthesis) -> Iterator[s
         yield f"{twins[0]} and {twins[1]} have the same numbers. If they report one study, join them with --same-as."
     flagged = {study.id for study in review.studies if study.cell(outcome)[0].is_flagged}
     if unsure := sum(one.attestation.study in flagged for one in synthesis.counted):
-        yield f"The screening was unsure of {unsure} of the {len(synthesis.counted)} studies that count."
+        which = (
+            f"{unsure} of the {count} studies that count" if (count := len(synthesis.counted)) > 1 else "its one study"
+        )
+        yield f"The screening was unsure of {which}."
     if outcome.important and (scale := synthesis.scale):
         doubled = tuple((name, 2 * band) for name, band in bands_of(outcome.important).items())
         question = replace(synthesis.question, trivial=(*synthesis.question.trivial[len(doubled) :], *doubled))
@@ -74,7 +83,7 @@ def _finding(
         domains=[models.Domain(**vars(one)) for one in grade.rate(synthesis)],
         evidence_grade=graded and graded.evidence_grade,
         evidence_score=graded and graded.evidence_score,
-        summary=graded and wording.sentence(synthesis, claim.subject, graded.evidence_grade),
+        summary=graded and wording.sentence(synthesis, review.protocol.tested, graded.evidence_grade),
         claim_id=claim.id,
         pending=not is_current,
         notes=list(_notes(review, outcome, synthesis)),
@@ -98,7 +107,8 @@ def forest(project: Project, name: str, outcome_name: str, format_: str, only: O
     outcome = outcome_named(review.protocol, outcome_name)
     if not (synthesis := review.synthesis(outcome, project.settings.trivial_effects, only)).pool:
         raise NotFoundError(f"No result that counts gives an effect on {outcome.name}, so there is nothing to draw.")
-    return plots.forest(outcome.with_time + (f", {_ONLY[only]}" if only else ""), synthesis, format_)
+    title = outcome.with_time + (f", {_ONLY[only]}" if only else "")
+    return plots.forest(title, synthesis, format_, with_funnel=False)
 
 
 def sensitivity(project: Project, name: str, outcome_name: str) -> models.Sensitivity:

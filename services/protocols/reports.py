@@ -11,14 +11,14 @@ from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.protocols.cells import cell_of, for_other_arms, is_of, with_decision
 from edgeproof.core.protocols.protocol import Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision, Report, Ruling, Screening
-from edgeproof.core.protocols.screening import comparisons, group_of, screen
+from edgeproof.core.protocols.screening import comparisons, doses_given, group_of, screen
 from edgeproof.core.protocols.second_reading import with_second_reading
 from edgeproof.core.synthesis.wording import study_name
 from edgeproof.graph.database import Runner
 from edgeproof.graph.decisions import DecisionRecord
 from edgeproof.services.validate.readings import Paper, as_if
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise it when a change of code changes what `report_of` returns. Stored reports are then worked out again."""
 SCREENING = "screening"
 _CELL_DECISION = TypeAdapter(CellDecision)
@@ -59,9 +59,9 @@ def cell_decision(record: DecisionRecord) -> CellDecision:
     return _CELL_DECISION.validate_python(record.value | {"who": record.who, "version": record.id})
 
 
-def as_ruled(protocol: Protocol, document: Document, ruling: Ruling | None) -> Document:
-    """Return a document as it is weighed. One that a person included has a design that the protocol takes."""
-    if ruling and ruling.included and document.facts.design not in protocol.designs:
+def as_included(protocol: Protocol, document: Document) -> Document:
+    """Return an included document as it is weighed: with a design that the protocol takes."""
+    if document.facts.design not in protocol.designs:
         return replace(document, facts=replace(document.facts, design=protocol.designs[0]))
     return document
 
@@ -83,11 +83,11 @@ def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided,
     report = without_cells(document, screen(protocol, document, retracted), ruling_in(decided))
     if not report.included:
         return report
-    made = list(comparisons(protocol, document))
-    document, answered = (as_ruled(protocol, one, report.ruling) for one in (document, paper.document()))
+    made, given = list(comparisons(protocol, document)), doses_given(protocol, document)
+    document, answered = (as_included(protocol, one) for one in (document, paper.document()))
     cells = {}
     for outcome in protocol.outcomes:
-        cell, answer = cell_of(outcome, document, made), answers.get(outcome.key)
+        cell, answer = cell_of(outcome, document, made, given), answers.get(outcome.key)
         cell = _as_read_twice(cell, document, decided.get(about_agent(outcome)))
         cell = with_decision(cell, outcome, answered, answer) if answer else cell
         is_outdated = answer and cell.decided_by and not is_of(answer, protocol, made)

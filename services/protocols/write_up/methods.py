@@ -90,7 +90,8 @@ def _synthesis(material: Material) -> str:
         f"The protocol asks for {model}, and the table gives the method that each outcome's studies were pooled by. "
         "Each study gave one result, and arms that shared a control were combined. A conclusion is “increases” or "
         "“decreases” if the 95% interval excludes no effect, “trivial” if it includes no effect and rules out an "
-        "important one, “conflicting” if precise studies differ in sign, and otherwise “inconclusive”. Sensitivity "
+        "important one, “conflicting” if precise studies differ in sign, and otherwise “inconclusive”, as it also is "
+        "while the studies whose results are still to be decided outweigh those that count. Sensitivity "
         "analyses took confirmed results only, studies at low risk of bias only, and left each study out in "
         f"turn.{groups}"
     )
@@ -114,7 +115,7 @@ def _as_run(one: OutcomeMaterial) -> Row:
     method = effect.method if effect and effect.studies > 1 and effect.method else "Not pooled"
     source = f"The protocol gives {one.outcome.important}" if one.outcome.important else "By default" * bool(important)
     also = f" (also {', '.join(one.outcome.also)})" if one.outcome.also else ""
-    return [one.outcome.name + also, one.outcome.time or "Any", Cell(important, source), method]
+    return [one.outcome.name + also, one.outcome.time or "Each study's latest", Cell(important, source), method]
 
 
 def section(material: Material) -> Iterator[Block]:

@@ -42,18 +42,15 @@ def _certainty(finding: models.ProtocolFinding) -> Cell:
 
 
 def _summary_row(one: OutcomeMaterial) -> Row:
-    finding, kept_apart = one.finding, one.synthesis.time
+    finding = one.finding
     effect, share = finding.effect, finding.effect_confirmed
     people = counted(finding.participants, "participant") if finding.participants else ""
     if effect and effect.studies != finding.studies:  # The effect must not seem to rest on more than it does.
         pooled = f" ({effect.participants:,} participants)" if effect.participants else ""
         people = "; ".join(filter(None, (people, f"{effect.studies:,} pooled{pooled}")))
     return [
-        Cell(
-            one.outcome.name,
-            f"Follow-up: {kept_apart}. Other times are kept apart" if kept_apart else finding.time or "",
-        ),
-        conclusion(finding.effect_conclusion),
+        Cell(one.outcome.name, finding.time or ""),
+        Cell(conclusion(finding.effect_conclusion), "Most results are still open" * bool(one.synthesis.so_far)),
         Cell(phrases.effect(effect), _per_thousand(finding.absolute)),
         Cell(f"{finding.studies:,}", people),
         _certainty(finding),
@@ -69,7 +66,7 @@ def summary(material: Material) -> Iterator[Block]:
     )
     claim = material.protocol.claim(material.protocol.outcomes[0])
     rows = list(map(_summary_row, material.outcomes))
-    yield Table(f"Summary of findings: {claim.subject} against {claim.comparator}", columns, rows)
+    yield Table(f"Summary of findings: {material.protocol.tested} against {claim.comparator}", columns, rows)
     yield Paragraph(
         "CI: confidence interval. MD: mean difference. SMD: standardised mean difference. RR: risk ratio. OR: odds "
         "ratio. HR: hazard ratio. RD: risk difference. “Inconclusive” does not mean that there is no effect. The "
@@ -90,9 +87,10 @@ def _opening(one: OutcomeMaterial) -> str:
         told.append(f"From {counted(effect.studies, 'study')}{people}, the effect is {phrases.effect(effect)}{spread}.")
     elif not finding.effect_conclusion:
         told.append("No study has a result that counts.")
-    if missing := [cell.study_name for cell in one.cells if cell.state == "missing"]:
-        named = f": {joined(missing)}" if len(missing) <= EACH_LEFT_OUT else ""
-        told.append(f"No result was found in {counted(len(missing), 'study')}{named}.")
+    for is_open, lack in ((False, "It is not reported"), (True, "No result was found")):
+        if missing := [cell.study_name for cell in one.cells if cell.state == "missing" and cell.open == is_open]:
+            named = f": {joined(missing)}" if len(missing) <= EACH_LEFT_OUT else ""
+            told.append(f"{lack} in {counted(len(missing), 'study')}{named}.")
     return " ".join(filter(None, told))
 
 

@@ -35,7 +35,7 @@ def written(material: Material) -> Written:
     claim = protocol.claim(protocol.outcomes[0])
     sections = (_cautions, outcomes.summary, methods.section, studies.section, outcomes.section)
     return Written(
-        protocol.title or f"A review of {claim.subject} against {claim.comparator}",
+        protocol.title or f"A review of {protocol.tested} against {claim.comparator}",
         f"Written by Edgeproof on {day(datetime.now(UTC))}, from version {version.version} of the protocol "
         f"“{protocol.name}”, which {version.who} saved on {day(version.at)}. It is not medical advice.",
         [block for section in (*sections, unconfirmed.section, studies.excluded) for block in section(material)],

@@ -23,8 +23,11 @@ _TONES: dict[str, Tone] = {"low": "good", "unclear": "unsure", "some_concerns": 
 def _included(material: Material, study: Study) -> list[Cell | str]:
     first, facts = study.reports[0], study.reports[0].facts
     cells = sorted((study.cell(one)[1] for one in material.protocol.outcomes), key=lambda cell: not cell.counts)
-    compared = (cell.shown for cell in cells if cell.shown)
-    arms = next((f"{one.intervention} against {one.comparator}" for one in compared if one.comparator), "")
+    typed = material.protocol.claim(material.protocol.outcomes[0]).subject  # A typed result has no arms of the paper's.
+    compared = [one for cell in cells for one in cell.candidates if one.numbers.has_numbers]
+    compared.sort(key=lambda one: (one.intervention == typed, bool(one.doubt)))
+    arms = next((f"{one.intervention} against {one.comparator}" for one in compared if one.comparator), "Not known")
+    arms = arms.replace(typed, material.protocol.tested, 1)
     design = capital(DESIGNS.get(facts.design or "", facts.design or "not known")) + ", crossover" * bool(
         facts.crossover
     )
@@ -49,7 +52,8 @@ def _risk_of_bias(material: Material) -> Iterator[Block]:
         for report in (one for one in study.reports if one.key in material.appraisals):
             read = material.appraisals[report.key]
             ratings, overall = {one.domain: one for one in read.bias}, read.facts.get("risk_of_bias")
-            whole = Cell(capital(overall), tone=_TONES.get(overall)) if overall else Cell("Too little is reported")
+            unrated = "Too little is reported" if ratings else "Not rated"
+            whole = Cell(capital(overall), tone=_TONES.get(overall)) if overall else Cell(unrated)
             name = Cell(study.name, report.document if study.reports[1:] else "")
             rows.append([name, *(_rated(ratings.get(domain)) for domain in _DOMAINS), whole])
             reasons += [
@@ -70,7 +74,7 @@ def section(material: Material) -> Iterator[Block]:
         f"Of {counted(flow.screened, 'record')} screened, we excluded {sum(flow.excluded.values()):,} and included "
         f"{counted(flow.reports, 'report')} of {counted(flow.studies, 'study')}."
     )
-    yield Figure("PRISMA flow diagram", partial(flow_diagram.draw, flow, material.searched), 0.9)
+    yield Figure("PRISMA flow diagram", partial(flow_diagram.draw, flow, material.searched), 0.75)
     if studies := material.review.studies:
         yield Heading("Included studies", 2)
         columns = (("Study", 2), ("Title", 4.4), ("Design", 2), ("Participants", 2.2), ("Comparison", 2.6))

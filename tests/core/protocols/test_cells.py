@@ -8,6 +8,7 @@ from edgeproof.core.protocols.files import protocol_from
 from edgeproof.core.protocols.places import Place, arm_numbers
 from edgeproof.core.protocols.protocol import Outcome
 from edgeproof.core.protocols.records import CellDecision
+from edgeproof.core.protocols.screening import doses_given
 from edgeproof.core.trials.results import with_results
 from tests import rye_trial
 from tests.reviews import PROTOCOL, paper, parsed
@@ -110,3 +111,26 @@ def test_an_answer_outlasts_a_new_version_only_if_it_compares_the_same_things(ch
     old = protocol_from(PROTOCOL)
     answer = CellDecision(("a result",), asked=old.question(old.outcomes[0]))
     assert is_of(answer, protocol_from(PROTOCOL | changes), [comparison]) == stands
+
+
+def test_a_dose_that_the_matcher_passes_over_is_proposed_with_the_one_that_it_found():
+    text = """# Teff bran and two rivals for constipation: a randomised trial
+
+## Abstract
+
+We randomly assigned 120 adults to teff bran, fonio flour or placebo.
+
+## Results
+
+Table 1 Adverse events, n (%)
+
+| Event | Teff bran (n = 40) | Fonio flour (n = 40) | Placebo (n = 40) |
+|---|---|---|---|
+| Bloating | 12 (30.0) | 2 (5.0) | 5 (12.5) |
+| Headache | 2 (5.0) | 4 (10.0) | 3 (7.5) |
+"""
+    trial = parsed("teff", text)
+    protocol = protocol_from(PROTOCOL | {"intervention": {"name": "teff bran", "also": ["fonio flour"]}})
+    cell = cell_of(Outcome(name="bloating"), trial, [("teff bran", None)], doses_given(protocol, trial))
+    arms = [(one.numbers.intervention_events, one.numbers.intervention_total) for one in cell.candidates[:2]]
+    assert (cell.state, arms, cell.shown.numbers.comparator_total) == ("proposed", [(14, 80), (12, 40)], 40)

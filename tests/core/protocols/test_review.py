@@ -8,7 +8,9 @@ from edgeproof.core.protocols.files import protocol_from
 from edgeproof.core.protocols.impact import impact, leeway
 from edgeproof.core.protocols.records import Candidate, Cell, Report, Ruling, Screening
 from edgeproof.core.protocols.review import Review
+from edgeproof.core.synthesis.label import label_of, with_own_stance
 from edgeproof.core.synthesis.sensitivity import conclusions_without_each
+from edgeproof.core.synthesis.wording import reason
 from tests.trials import counts, means, read
 
 
@@ -81,3 +83,60 @@ def test_a_cell_that_could_overturn_the_conclusion_comes_before_those_that_could
     assert moves[0] > 1 > moves[1] > moves[2]
     assert 0 < impact(Cell(), StudyFacts(participants=200), room) < moves[1]
     assert impact(small.cells[KEY], small.facts, None) > 1
+
+
+def with_cell(one, **changes):
+    return replace(one, cells={KEY: replace(one.cells[KEY], **changes)})
+
+
+@pytest.mark.parametrize(("events", "shown"), [(500, "trivial"), (400, "decreases")])
+def test_there_is_no_conclusion_until_the_studies_that_count_outweigh_the_open_ones(events, shown):
+    first = report("a", counts(events, 1000, 500, 1000))
+    others = [report(name, counts(300, 600, 250, 600), "proposed") for name in "bc"]
+    found = weighed([first, *others])
+    assert (found.conclusion, found.so_far, label_of(found)[0]) == ("inconclusive", shown, "unverified")
+    assert "still open" in reason(found)
+    assert with_own_stance(found.counted[0].attestation, found.question).stance != "neutral"
+    decided = with_cell(others[0], state="missing", decided_by="Sam")
+    assert weighed([first, decided, others[1]]).conclusion == shown
+    assert weighed([report("a", first.facts, "confirmed"), *others], only="confirmed").conclusion == shown
+
+
+def test_cells_in_which_nothing_was_found_hold_back_only_what_a_machine_read():
+    facts = counts(20, 100, 50, 100)
+    empty = [with_cell(report(name, facts), state="missing", candidates=()) for name in "bcdefg"]
+    assert weighed([report("a", facts), *empty]).conclusion == "inconclusive"
+    assert weighed([report("a", facts), *empty[:3]]).conclusion == "decreases"
+    assert weighed([report("a", facts, "confirmed"), *empty]).conclusion == "decreases"
+
+
+def test_words_give_no_conclusion_while_their_figures_are_only_proposed():
+    said = report("a", StudyFacts(design="rct", participants=200, direction="decreases"))
+    words = replace(said.cells[KEY].candidates[0], numbers=StudyFacts())
+    figures = report("a", counts(30, 100, 35, 100), "proposed").cells[KEY].candidates[0]
+    assert weighed([with_cell(said, candidates=(words,))]).conclusion == "decreases"
+    assert weighed([with_cell(said, candidates=(words, figures))]).conclusion == "inconclusive"
+
+
+def test_an_outcome_with_no_time_pools_every_follow_up():
+    times = {"a": "2 days", "b": "4 weeks", "c": "1 year"}
+    reports = [report(name, replace(counts(20, 100, 10, 100), duration=time)) for name, time in times.items()]
+    assert weighed(reports).effect.studies == 3
+
+
+@pytest.mark.parametrize(
+    ("names", "spread", "method", "measure"),
+    [
+        (("Beck Depression Inventory", "Hamilton Depression Rating Scale"), 6, {}, "SMD"),
+        (("depression", "depression"), 0.5, {}, "SMD"),
+        (("Beck Depression Inventory", "depression"), 6, {}, "MD"),
+        (("depression", "depression"), 0.5, {"continuous": "MD"}, "MD"),
+    ],
+)
+def test_scores_of_different_instruments_are_standardised(names, spread, method, measure):
+    reports = [report("a", means(11, 7, 50, 15, 7, 50)), report("b", means(2, spread, 50, 2.2, spread, 50))]
+    named = [
+        with_cell(one, candidates=(replace(one.cells[KEY].candidates[0], measured=name),))
+        for one, name in zip(reports, names, strict=True)
+    ]
+    assert weighed(named, protocol(method=method)).effect.measure == measure

@@ -1,7 +1,9 @@
 import math
 import random
+from itertools import pairwise
 
 import pytest
+from lxml import etree
 
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import PooledEffect
@@ -146,3 +148,20 @@ def test_a_forest_plot_names_its_studies_and_has_a_funnel_beside_it():
 )
 def test_an_interval_is_not_rounded_onto_no_effect(effect, written):
     assert wording.figures(PooledEffect(*effect)) == written
+
+
+@pytest.mark.parametrize(
+    "studies",
+    [
+        (counts(1, 15, 0, 15), counts(3, 20, 1, 20), counts(0, 30, 9, 30)),
+        (counts(40, 100, 12, 100), counts(10, 100, 45, 100), counts(30, 100, 31, 100)),
+        (means(11, 7, 9, 15, 7, 9), means(9, 12, 9, 15, 12, 9), means(1, 1, 90, 1.2, 1, 90)),
+        (means(90_000, 70_000, 9, 150_000, 70_000, 9), means(9000, 9000, 9, 15_000, 9000, 9)),
+    ],
+)
+def test_the_marks_on_a_forest_plots_axis_do_not_overlap(studies):
+    drawn = plots.forest("t", pooled(*studies), "svg", with_funnel=False)
+    ticks = etree.fromstring(drawn).xpath("//*[starts-with(@id, 'xtick')]//*[local-name() = 'text']")
+    marks = [(float(one.get("x")), len(one.text)) for one in ticks]
+    assert len(marks) > 1
+    assert all(b - a > 5.7 * (left + right) / 2 for (a, left), (b, right) in pairwise(marks))  # Points to a digit.
