@@ -111,8 +111,8 @@ def test_cells_in_which_nothing_was_found_hold_back_only_what_a_machine_read():
 
 
 def test_words_give_no_conclusion_while_their_figures_are_only_proposed():
-    said = report("a", StudyFacts(design="rct", participants=200, direction="decreases"))
-    words = replace(said.cells[KEY].candidates[0], numbers=StudyFacts())
+    said = report("a", StudyFacts(design="rct", participants=200))
+    words = Candidate((read("a", "decreases", facts=said.facts, finding="between_groups"),), "stroke", "tea")
     figures = report("a", counts(30, 100, 35, 100), "proposed").cells[KEY].candidates[0]
     assert weighed([with_cell(said, candidates=(words,))]).conclusion == "decreases"
     assert weighed([with_cell(said, candidates=(words, figures))]).conclusion == "inconclusive"
