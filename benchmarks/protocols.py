@@ -5,6 +5,7 @@ for it, so that no more papers need be read. Every paper is included, and every 
 """
 
 import argparse
+import os
 import random
 import time
 from collections.abc import Callable
@@ -125,15 +126,19 @@ def main() -> None:
         states = {state: sum(one.state == state for one in cells) for state in ("accepted", "proposed", "missing")}
         print(f"{len(cells):,} cells, {states}, {sum(len(one.candidates) for one in cells):,} candidates")
         client.save_protocol_forest("large", MEANS[0], folder / "forest.svg")  # The page has drawn it once.
-        answers, plots = [], []
+        answers, plots, spent, api = [], [], [], stack.home.processes()["api"]
         for cell in random.Random(0).sample([one for one in cells if one.candidates], len(times)):
             answer, done = models.CellAnswer(document=cell.document, outcome=cell.outcome, candidate="1"), []
             client.cell("large", cell.document, cell.outcome)
+            before = sum(api.cpu_times()[:2])
             answers.append(seconds(lambda: done.append(client.answer("large", answer))))  # noqa: B023
             plots.append(seconds(partial(client.save_protocol_forest, "large", cell.outcome, folder / "forest.svg")))
+            spent.append(sum(api.cpu_times()[:2]) - before)
             client.wait(done[0].job)
         tell("Confirming a cell", answers)
         tell("Confirming a cell, and getting its new forest plot", [a + b for a, b in zip(answers, plots, strict=True)])
+        tell("Of that, the API's own CPU time", spent)
+        print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":
