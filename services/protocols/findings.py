@@ -32,9 +32,9 @@ def _notes(review: Review, outcome: Outcome, synthesis: Synthesis) -> Iterator[s
     names, unpooled = {study.id: study.name for study in review.studies}, dict[str, list[str]]()
     if synthesis.so_far not in (None, "inconclusive"):
         yield f"{wording.awaiting(synthesis)}. Decide the open cells to get a conclusion."
-    pooled = [one.attestation for one in synthesis.playing("pooled")]
-    if not all(map(main_frame(pooled).holds, pooled)):
-        yield f"Follow-ups of {span(pooled)} are pooled together. To keep them apart, give the outcome a time."
+    results = [one.attestation for one in synthesis.playing("pooled")]
+    if not all(map(main_frame(results).holds, results)):
+        yield f"Follow-ups of {span(results)} are pooled together. To keep them apart, give the outcome a time."
     for one in (one for one in synthesis.studies if one.role != "pooled"):
         unpooled.setdefault(one.note, []).append(names.get(one.attestation.study, one.attestation.source))
     for note, own in unpooled.items():
