@@ -1,13 +1,10 @@
 """The FastAPI application."""
 
-from importlib.metadata import version
-
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
-from pydantic import BaseModel
 
-from edgeproof.client import models
+from edgeproof.client import __version__
 from edgeproof.core.domain.errors import InputError
 from edgeproof.services.api.access import Guard, check_role
 from edgeproof.services.api.problems import RESPONSES, tell_errors
@@ -35,13 +32,8 @@ from edgeproof.services.web.pages import serve_pages
 def create_app(project: Project) -> FastAPI:
     if not project.settings.api_key:
         raise InputError("Set EDGEPROOF_API_KEY to the key that callers must send.")
-    for model in vars(models).values():  # The client builds them on first use, which threads must not race for.
-        if isinstance(model, type) and issubclass(model, BaseModel):
-            model.model_rebuild()
     summary = "Which edges of a knowledge graph to believe, and why."
-    app = FastAPIOffline(
-        title="Edgeproof", summary=summary, version=version("edgeproof"), redoc_url=None, responses=RESPONSES
-    )
+    app = FastAPIOffline(title="Edgeproof", summary=summary, version=__version__, redoc_url=None, responses=RESPONSES)
     app.state.project = project
     app.add_middleware(Guard, project=project, key=project.settings.api_key.get_secret_value())
     app.include_router(operations.probes, prefix="/v1")

@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 from typer.main import get_command_name
 
+from edgeproof.client import ApiError, __version__
 from edgeproof.services.cli import access
 from edgeproof.services.cli.commands import (
     demo,
@@ -81,6 +82,12 @@ for module in chain.from_iterable(JOBS.values()):
     app.add_typer(module.commands)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"edgeproof {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
 def _options(
     home: Annotated[Path | None, typer.Option(file_okay=False, help="The project's folder.")] = None,
@@ -88,6 +95,9 @@ def _options(
     pairs: Annotated[
         list[str] | None, typer.Option("--set", help="NAME=value, over the file and the environment.")
     ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version, and stop.")
+    ] = False,
 ) -> None:
     os.environ.update(
         {f"EDGEPROOF_{name}": str(path) for name, path in (("HOME", home), ("SETTINGS", settings)) if path}
@@ -103,7 +113,6 @@ def _options(
 
 def main() -> None:
     """Run the command. An error that the user can act on is printed as one message, with no traceback."""
-    from edgeproof.client import ApiError
     from edgeproof.core.domain.errors import EdgeproofError
 
     if isinstance(sys.stdout, io.TextIOWrapper):

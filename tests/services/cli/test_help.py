@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import typer
 from typer.testing import CliRunner
@@ -17,6 +18,12 @@ def test_help_lists_every_command_once_under_its_job():
     assert listed["Try it"] == ["demo"]
     assert {"rank", "explain"} <= set(listed["Rank by evidence"])
     assert {"up", "down", "doctor"} <= set(listed["Run the servers"])
+
+
+def test_the_version_is_the_changelogs_newest():
+    newest = re.search(r"(?m)^## (\d\S+)", (Path(__file__).parents[3] / "CHANGELOG.md").read_text())[1]
+    done = CliRunner().invoke(app, ["--version"])
+    assert (done.exit_code, done.output) == (0, f"edgeproof {newest}\n")
 
 
 def test_help_imports_nothing_heavy():
