@@ -13,9 +13,11 @@ def interval(true: int, reviewed: int) -> tuple[float, float]:
 
     It is wider than others, which makes up for the luck that stopping early favours.
     """
-    from statsmodels.stats.proportion import proportion_confint
+    from scipy.special import betaincinv
 
-    low, high = proportion_confint(true, reviewed, method="beta") if reviewed else (0.0, 1.0)
+    false = reviewed - true
+    low = betaincinv(true, false + 1, 0.025) if true else 0
+    high = betaincinv(true + 1, false, 0.975) if false else 1
     return float(low), float(high)
 
 

@@ -8,9 +8,7 @@ import os
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from time import sleep
 from typing import Any, Literal
@@ -18,6 +16,7 @@ from typing import Any, Literal
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
 from edgeproof.core.inference.reply import without_reasoning
+from edgeproof.core.inference.retry_after import seconds_asked
 
 Message = tuple[str, str]
 Shape = dict[str, Any] | None
@@ -34,6 +33,9 @@ _BACKOFF = wait_exponential(max=60) + wait_random(0, 0.5)
 _TOO_LONG = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _INTERRUPTED = {"content_filter", "refusal", "pause_turn", "schema_enforcement_failed", "error"}
 _UNKNOWN_OPTION = re.compile(r"(?i)unsupported|not supported|unknown|unrecogni[sz]ed|not permitted")
+_NO_SUCH_ROUTE = (404, 405, 501)
+_OTHER_ROUTE = re.compile(r"(?i)\bresponses\b|\boperation\b")
+"""How OpenAI, and then Azure, say that a model has no chat completions."""
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Endpoint:
     takes_temperature: bool = True
     takes_max_tokens: bool = True
     """Whether an OpenAI-compatible server knows the cap by its older name."""
+    needs_responses_api: bool = False
+    """Whether an OpenAI-compatible server has no chat completions for this model."""
     thinks: bool = False
     context: int = SMALLEST_CONTEXT
     """Ollama's `num_ctx`. It only grows, because Ollama reloads the model each time it changes."""
@@ -58,6 +62,11 @@ class Endpoint:
         """Whether it speaks OpenAI's protocol at an address that is not OpenAI's."""
         address = self.base_url or os.environ.get("OPENAI_API_BASE") or os.environ.get("OPENAI_BASE_URL")
         return self.provider == "openai" and bool(address) and "api.openai.com" not in str(address)
+
+    @property
+    def is_compatible_chat(self) -> bool:
+        """Whether it is sent chat completions at an address that is not OpenAI's."""
+        return self.is_compatible_server and not self.needs_responses_api
 
 
 @dataclass(frozen=True)
@@ -109,41 +118,55 @@ def _invoke(endpoint: Endpoint, messages: list[Message], shape: Shape, max_token
         endpoint.context = max(endpoint.context, -(-needed // SMALLEST_CONTEXT) * SMALLEST_CONTEXT)
         options |= {"num_predict": max_tokens, "num_ctx": endpoint.context}
         request = {"format": shape} if shape else {}
-    elif endpoint.is_compatible_server and endpoint.takes_max_tokens:
+    elif endpoint.is_compatible_chat and endpoint.takes_max_tokens:
         # LangChain would rename it to max_completion_tokens, which such servers may refuse or ignore.
         request = {"extra_body": {"max_tokens": max_tokens}}
     else:
         options["max_tokens"] = max_tokens
+    if endpoint.is_compatible_server:
+        # LangChain would go by the model's name, which says nothing of what another server offers.
+        options["use_responses_api"] = endpoint.needs_responses_api
     if endpoint.is_compatible_server and not os.environ.get("OPENAI_API_KEY"):
         options["api_key"] = "none"  # The client insists on one, and local servers want none.
     return _client(endpoint.model, **options).invoke(messages, **request)
 
 
+def _invoke_responses_api(endpoint: Endpoint, refusal: Exception, *request: Any) -> Any:
+    """Send the Responses API a request that chat completions refused. Raise `refusal` if it has no such route."""
+    try:
+        reply = _invoke_adapting(replace(endpoint, needs_responses_api=True), *request)
+    except Exception as error:
+        if getattr(error, "status_code", None) in _NO_SUCH_ROUTE:
+            raise refusal from None
+        raise
+    endpoint.needs_responses_api = True
+    return reply
+
+
 def _invoke_adapting(endpoint: Endpoint, *request: Any) -> Any:
     """Send a request, and send it again without any option that the model refuses. Refusals are not billed."""
     while True:
-        temperature, old_name = endpoint.takes_temperature, endpoint.is_compatible_server and endpoint.takes_max_tokens
+        temperature, chat = endpoint.takes_temperature, endpoint.is_compatible_chat
+        old_name = chat and endpoint.takes_max_tokens
         try:
             return _invoke(endpoint, *request)
         except Exception as error:  # Each provider's client has exceptions of its own.
+            status = getattr(error, "status_code", None)
             # LangChain itself raises ValueError for the models that it knows to refuse an option.
-            refused = isinstance(error, ValueError) or getattr(error, "status_code", None) in (400, 422)
+            refused = isinstance(error, ValueError) or status in (400, 422)
             if refused and temperature and "temperature" in str(error).lower():
                 endpoint.takes_temperature = False
             elif refused and old_name and "max_tokens" in str(error) and _UNKNOWN_OPTION.search(str(error)):
                 endpoint.takes_max_tokens = False
+            elif chat and (status in _NO_SUCH_ROUTE or (status == 400 and _OTHER_ROUTE.search(str(error)))):
+                return _invoke_responses_api(endpoint, error, *request)
             else:
                 raise
 
 
 def _asked_wait(error: BaseException | None) -> float | None:
-    """Return the seconds that an error's Retry-After header asks for, as a number or a date, or None."""
-    asked = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
-        return float(asked)
-    with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(asked).timestamp() - time.time())
-    return None
+    """Return the seconds that an error's Retry-After header asks for, or None."""
+    return seconds_asked(getattr(getattr(error, "response", None), "headers", {}).get("retry-after", ""))
 
 
 def _may_pass(error: BaseException) -> bool:

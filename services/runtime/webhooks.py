@@ -9,12 +9,11 @@ from functools import partial
 import httpx
 import standardwebhooks
 from standardwebhooks.webhooks import EmptyWebhookSecretError
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import digest
+from edgeproof.core.inference.retry_after import seconds_asked
 from edgeproof.graph import values
 from edgeproof.services.runtime import events
 from edgeproof.services.runtime.project import Project
@@ -39,10 +38,7 @@ def _signer(secret: str) -> standardwebhooks.Webhook:
 
 def _asked_pause(response: httpx.Response) -> float:
     """Return the seconds that the response's Retry-After asks for, or 0 if it has none that can be read."""
-    try:
-        return min(LONGEST_ASKED_PAUSE, Retry().parse_retry_after(response.headers.get("retry-after", "0")))
-    except (InvalidHeader, ValueError, OverflowError):
-        return 0
+    return min(LONGEST_ASKED_PAUSE, seconds_asked(response.headers.get("retry-after", "")) or 0)
 
 
 class Receiver:

@@ -64,6 +64,14 @@ def test_each_kind_of_false_positive_is_suggested(triple, support, category):
     assert suggester.suggest(item(triple, "A passage."), False).category == category
 
 
+@pytest.mark.parametrize(
+    ("true", "reviewed", "ends"),
+    [(0, 0, (0, 1)), (0, 10, (0, 0.3085)), (5, 10, (0.1871, 0.8129)), (30, 30, (0.8843, 1))],
+)
+def test_the_interval_is_clopper_and_pearsons(true, reviewed, ends):
+    assert sampling.interval(true, reviewed) == pytest.approx(ends, abs=1e-4)
+
+
 @pytest.mark.parametrize(("share", "margin"), [(0.5, 0.1), (0.85, 0.05), (0.85, 0.1), (0.97, 0.05)])
 def test_the_interval_covers_the_truth_although_it_stops_early(share, margin):
     chance, covered = random.Random(0), 0

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from edgeproof.core.inference.gateway import BudgetSpentError, Connection, Gateway, ModelFailedError
-from edgeproof.core.inference.providers import Endpoint
+from edgeproof.core.inference.providers import Endpoint, endpoint_of
 from edgeproof.core.inference.reply import CutShortError, json_object
 from edgeproof.services.settings import Settings
 from edgeproof.services.stack.doctor import chat_models
@@ -27,6 +27,7 @@ def waits(monkeypatch):
 
 
 def ask(server, model, text="A.", ledger=None, divisible=False, **options):
+    endpoint_of(RESPONSES_API, server.url).needs_responses_api = True
     gateway = Gateway(Connection({"": server.url}, **options), ledger or MemoryLedger())
     return gateway.ask(model, [("human", text)], None, partial(json_object, key="verdict"), divisible)
 
@@ -215,6 +216,39 @@ def test_a_compatible_server_gets_the_cap_under_the_name_that_it_knows():
     assert caps(older) == [{"max_tokens": 1024}]
     assert caps(newer) == [{"max_tokens": 1024}, *[{"max_completion_tokens": 1024}] * 2]
     assert not Endpoint("openai:m", "https://api.openai.com/v1").is_compatible_server
+
+
+def routes(server):
+    return [request.path.rpartition("/")[2] for request in server.requests]
+
+
+@pytest.mark.parametrize("model", ["openai:tiny-codex-7b", "openai:gpt-5.2-pro"])
+def test_a_compatible_server_is_sent_chat_completions_whatever_the_model_is_called(model):
+    with in_turn(TRUE) as server:
+        assert ask(server, model)[0] == {"verdict": "true"}
+    assert routes(server) == ["completions"]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Response("Not Found", 404),
+        openai_error("Use v1/responses for this model.", None),
+        openai_error("The requested operation is unsupported.", None),
+    ],
+)
+def test_a_model_with_no_chat_completions_is_asked_through_the_responses_api_from_then_on(refusal):
+    with ChatServer(lambda request: TRUE if request.path.endswith("/responses") else refusal) as server:
+        assert [ask(server, "openai:tiny-codex-7b", text)[1].calls for text in "AB"] == [1, 1]
+    assert routes(server) == ["completions", "responses", "responses"]
+
+
+def test_a_model_that_is_not_there_yet_is_named_as_the_cause_and_keeps_its_route():
+    with in_turn(openai_error("No model m is loaded.", None, 404), Response("Not Found", 404), TRUE) as server:
+        with pytest.raises(ModelFailedError, match="No model m is loaded"):
+            ask(server, "openai:m")
+        ask(server, "openai:m")
+    assert routes(server) == ["completions", "responses", "completions"]
 
 
 @pytest.mark.parametrize(
