@@ -27,8 +27,10 @@ services:
   neo4j:
     image: neo4j:5.26-community
     restart: unless-stopped
+    # The image's own NEO4J_AUTH cannot hold a password with a / in it.
+    command: ["sh", "-c", 'neo4j-admin dbms set-initial-password -- "$$FIRST_PASSWORD" && exec neo4j console']
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set it in .env}
+      FIRST_PASSWORD: ${NEO4J_PASSWORD:?set it in .env}
       NEO4J_dbms_usage__report_enabled: "false"
     ports:
       - 127.0.0.1:7687:7687
