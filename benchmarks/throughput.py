@@ -7,7 +7,6 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -77,21 +76,11 @@ def scored(stack: Stack, folder: Path, some: Sequence[Row]) -> Cost:
     return cost
 
 
-def whole_path(warming: Sequence[Row], timed: Sequence[Row], **environment: str) -> tuple[float, Cost]:
-    with fresh_stack(**environment) as (stack, folder):
+def whole_path(warming: Sequence[Row], timed: Sequence[Row]) -> tuple[float, Cost]:
+    with fresh_stack() as (stack, folder):
         scored(stack, folder, warming)
         cost = scored(stack, folder, timed)
     return len(timed) / cost.seconds, cost
-
-
-def rate_of_checkout(checkout: Path, warming: Sequence[Row], timed: Sequence[Row]) -> float:
-    """Return the rate of another version, whose processes import it in place of this one."""
-    with tempfile.TemporaryDirectory() as path:
-        (package := Path(path, "edgeproof")).mkdir()
-        (package / "__init__.py").touch()
-        for name in ("client", "core", "cypher", "examples", "gnn", "graph", "services"):
-            (package / name).symlink_to(checkout.resolve() / name)
-        return whole_path(warming, timed, PYTHONPATH=path)[0]
 
 
 def rates_of_workers(found: Sequence[Row], each: int) -> Iterator[float]:
@@ -117,17 +106,13 @@ def rates_of_workers(found: Sequence[Row], each: int) -> Iterator[float]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--edges", type=int, default=10_000)
-    instead = arguments.add_mutually_exclusive_group()
-    instead.add_argument("--checkout", type=Path, help="time the version in this folder instead")
-    instead.add_argument("--workers", action="store_true", help="time one worker and then two instead")
+    arguments.add_argument("--workers", action="store_true", help="time one worker and then two instead")
     options = arguments.parse_args()
     found = edges(options.data)
     if (needed := (WARMING + options.edges) * (1 + options.workers)) > len(found):
         arguments.error(f"that takes {needed} rows, and there are {len(found)}")
     warming, timed = found[-WARMING:], found[: options.edges]
-    if options.checkout:
-        print(f"{options.checkout}: {rate_of_checkout(options.checkout, warming[:20], timed):.1f} edges a second")
-    elif options.workers:
+    if options.workers:
         one, two = rates_of_workers(found, options.edges)
         print(f"one worker: {one:.1f} edges a second; two: {two:.1f}, which is {two / one:.2f} times that")
     else:
