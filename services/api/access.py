@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from edgeproof.client import models
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.domain.limits import LARGEST_BODY_MB
-from edgeproof.services import health
 from edgeproof.services.api.problems import problem
+from edgeproof.services.health import deadlines
 from edgeproof.services.runtime import keys
 from edgeproof.services.runtime.project import Project
 
@@ -68,7 +68,7 @@ class Guard:
             return "owner", models.Caller.model_construct(name=name, role="admin")
         if scheme.lower() == "bearer":
             if path in _MONITORS:
-                key = await promptly(health.key_holder, self._project, secret)
+                key = await promptly(deadlines.key_holder, self._project, secret)
             else:
                 key = await run_in_threadpool(keys.holder, self._project, secret)
             if key:

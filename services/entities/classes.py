@@ -16,7 +16,7 @@ from edgeproof.graph.entities.hierarchy import Concept
 from edgeproof.services.entities.meeting import hub
 from edgeproof.services.entities.resolution import merges_in
 from edgeproof.services.entities.vocabulary import spelling
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 MOST_SEARCHED = 2000

@@ -18,7 +18,9 @@ from edgeproof.graph.entities.spellings import Spelling
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move
 from edgeproof.graph.watch import registry
-from edgeproof.services.runtime.jobs import MOST_NOTES, in_pages, new_id
+from edgeproof.services.runtime.jobs.progress import MOST_NOTES
+from edgeproof.services.runtime.jobs.starting import new_id
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 Pair = tuple[Name, Name]

@@ -16,7 +16,7 @@ from edgeproof.graph.entities.names import Name
 from edgeproof.graph.queue import jobs
 from edgeproof.services.entities import meeting
 from edgeproof.services.runtime import tasks
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 AT_ONCE = 2000

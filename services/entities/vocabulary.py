@@ -18,7 +18,10 @@ from edgeproof.graph.database import Transaction
 from edgeproof.graph.entities import hierarchy, names
 from edgeproof.graph.entities.names import Name
 from edgeproof.services.entities.meeting import Pair, attach_nodes, relink
-from edgeproof.services.runtime.jobs import in_pages, noted, revalidate, start
+from edgeproof.services.runtime.jobs.progress import noted
+from edgeproof.services.runtime.jobs.revalidating import revalidate
+from edgeproof.services.runtime.jobs.starting import start
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 LINKS_AT_ONCE = 2000

@@ -24,7 +24,7 @@ from edgeproof.services.extract import chat_models, from_results, mentions
 from edgeproof.services.extract.from_results import RESULTS
 from edgeproof.services.ingest import library
 from edgeproof.services.runtime.intake import Intake
-from edgeproof.services.runtime.jobs import report
+from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.settings import LOCAL_MODEL
 from edgeproof.services.validate import tuning

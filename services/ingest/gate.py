@@ -16,8 +16,8 @@ from edgeproof.services.entities import meeting
 from edgeproof.services.ingest.affected_claims import store_rows
 from edgeproof.services.ingest.loading import apart, warnings
 from edgeproof.services.runtime import claim_views
-from edgeproof.services.runtime.job_origins import origin
-from edgeproof.services.runtime.jobs import rejection
+from edgeproof.services.runtime.jobs.origins import origin
+from edgeproof.services.runtime.jobs.progress import rejection
 from edgeproof.services.runtime.project import Project
 
 

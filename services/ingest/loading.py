@@ -26,7 +26,8 @@ from edgeproof.graph.records.work import BatchRecord, CheckRecord, JobRecord, Mo
 from edgeproof.services.ingest import namesakes, reloading
 from edgeproof.services.ingest.affected_claims import claims_affected, store_rows
 from edgeproof.services.runtime.intake import unpack
-from edgeproof.services.runtime.jobs import MOST_NOTES, requeue_in_batches
+from edgeproof.services.runtime.jobs.progress import MOST_NOTES
+from edgeproof.services.runtime.jobs.revalidating import requeue_in_batches
 from edgeproof.services.runtime.ledger import ncbi, pace
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.dossiers import scope_of

@@ -19,8 +19,10 @@ from edgeproof.graph.records.attestations import AttestationRecord
 from edgeproof.graph.records.work import JobRecord
 from edgeproof.services.ingest.affected_claims import store_rows, withdraw_rows
 from edgeproof.services.runtime import tasks
-from edgeproof.services.runtime.job_origins import origin
-from edgeproof.services.runtime.jobs import in_pages, queue_in_batches, report
+from edgeproof.services.runtime.jobs.origins import origin
+from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.revalidating import queue_in_batches
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 SAME_TABLE = 0.5

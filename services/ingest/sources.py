@@ -14,8 +14,11 @@ from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.services.ingest import library
 from edgeproof.services.ingest.affected_claims import mentioned, resting_on
-from edgeproof.services.runtime.job_origins import listed
-from edgeproof.services.runtime.jobs import in_pages, noted, queue_in_batches, report, revalidate, start
+from edgeproof.services.runtime.jobs.origins import listed
+from edgeproof.services.runtime.jobs.progress import noted, report
+from edgeproof.services.runtime.jobs.revalidating import queue_in_batches, revalidate
+from edgeproof.services.runtime.jobs.starting import start
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 

@@ -26,8 +26,8 @@ from edgeproof.services.protocols.saving import outcome_named
 from edgeproof.services.protocols.screening import screened
 from edgeproof.services.read import corrections, requests
 from edgeproof.services.read.results import Cited
-from edgeproof.services.runtime.jobs import new_id
-from edgeproof.services.runtime.jobs import report as job_report
+from edgeproof.services.runtime.jobs.progress import report as job_report
+from edgeproof.services.runtime.jobs.starting import new_id
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import Paper, as_if, papers
 

@@ -21,8 +21,10 @@ from edgeproof.graph.database import Runner, Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move, WorkFields
 from edgeproof.services.protocols import reports
-from edgeproof.services.runtime.job_origins import origin
-from edgeproof.services.runtime.jobs import in_pages, new_id, report
+from edgeproof.services.runtime.jobs.origins import origin
+from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.starting import new_id
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import papers, read_if_due
 

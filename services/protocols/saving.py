@@ -13,7 +13,7 @@ from edgeproof.graph.database import Transaction
 from edgeproof.graph.protocols import Version
 from edgeproof.services.protocols import running, searches
 from edgeproof.services.runtime.intake import Intake
-from edgeproof.services.runtime.jobs import report
+from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.project import Project
 
 

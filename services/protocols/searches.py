@@ -17,8 +17,9 @@ from edgeproof.graph.queue import jobs, searches
 from edgeproof.graph.queue.searches import Run
 from edgeproof.graph.records.work import WorkFields
 from edgeproof.services.runtime import tasks
-from edgeproof.services.runtime.jobs import in_pages, new_id
+from edgeproof.services.runtime.jobs.starting import new_id
 from edgeproof.services.runtime.ledger import ncbi, pace
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 KIND = "search"

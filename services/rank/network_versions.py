@@ -15,7 +15,10 @@ from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs
 from edgeproof.services.runtime import tasks
 from edgeproof.services.runtime.drafts import Draft
-from edgeproof.services.runtime.jobs import in_pages, queue_in_batches, report, start
+from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.revalidating import queue_in_batches
+from edgeproof.services.runtime.jobs.starting import start
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.runtime.whole_files import checked_or_refused
 

@@ -26,7 +26,7 @@ from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.entities import classes
 from edgeproof.services.rank import assessments, findings, worker_requests
 from edgeproof.services.rank.findings import DIRECTIONS
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 CHARTED = 30

@@ -21,8 +21,9 @@ from edgeproof.services.ingest.affected_claims import reading_affects
 from edgeproof.services.read import views
 from edgeproof.services.read.requests import checked
 from edgeproof.services.read.results import cited_by
-from edgeproof.services.runtime.job_origins import origin
-from edgeproof.services.runtime.jobs import new_id, report
+from edgeproof.services.runtime.jobs.origins import origin
+from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.starting import new_id
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import Paper, papers
 

@@ -15,7 +15,7 @@ from edgeproof.services.extract import chat_models, from_results
 from edgeproof.services.ingest import library
 from edgeproof.services.ingest.affected_claims import reading_affects
 from edgeproof.services.runtime.intake import Intake
-from edgeproof.services.runtime.jobs import report
+from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import LOCAL, is_out_of_date, local_reader, papers, read_if_due, read_with
 

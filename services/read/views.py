@@ -22,7 +22,7 @@ from edgeproof.services.rank import findings
 from edgeproof.services.read import figures
 from edgeproof.services.read.results import Cited, cited_by, for_claim
 from edgeproof.services.runtime import claim_views
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import Paper, papers
 

@@ -20,7 +20,7 @@ from edgeproof.core.formats.rows.triples import Upload, read_triples
 from edgeproof.graph.claims import loads
 from edgeproof.graph.queue import jobs
 from edgeproof.graph.records.work import BatchRecord, JobFields, WorkFields
-from edgeproof.services.runtime.job_origins import origin
+from edgeproof.services.runtime.jobs.origins import origin
 from edgeproof.services.runtime.project import Project
 
 BATCH_ROWS = 1000

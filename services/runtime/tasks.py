@@ -10,7 +10,7 @@ from edgeproof.core.inference.gateway import BudgetSpentError, ModelFailedError
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move
 from edgeproof.services.runtime.intake import Intake
-from edgeproof.services.runtime.jobs import report
+from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.leases import fail, pause
 from edgeproof.services.runtime.project import Project
 

@@ -15,7 +15,7 @@ from edgeproof.graph import archive, documents, migrations, provenance, snapshot
 from edgeproof.graph.archive import RawRecord
 from edgeproof.graph.claims import lookup
 from edgeproof.services.read import renewal
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 _IN_HEADER = ("format", "paused", provenance.SETTING)

@@ -9,7 +9,8 @@ from edgeproof.graph.claims import verdicts, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs
 from edgeproof.services.runtime.drafts import Draft
-from edgeproof.services.runtime.jobs import in_pages, queue_in_batches
+from edgeproof.services.runtime.jobs.revalidating import queue_in_batches
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 SAMPLE = 2000

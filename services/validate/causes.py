@@ -11,7 +11,7 @@ from edgeproof.graph.claims.verdicts import Publication
 from edgeproof.graph.database import Runner
 from edgeproof.graph.queue import jobs
 from edgeproof.graph.records.work import JobRecord
-from edgeproof.services.runtime.job_origins import description, listed
+from edgeproof.services.runtime.jobs.origins import description, listed
 
 FIRST = "First judged."
 _ABOUT_SOURCES = ("retract", "remove", "correct")

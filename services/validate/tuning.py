@@ -14,7 +14,7 @@ from edgeproof.graph import decisions, values
 from edgeproof.graph.claims import lookup, verdicts, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs
-from edgeproof.services.runtime.jobs import revalidate
+from edgeproof.services.runtime.jobs.revalidating import revalidate
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import base_rates
 

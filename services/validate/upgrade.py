@@ -2,7 +2,8 @@
 
 from edgeproof.graph.claims import lookup, writes
 from edgeproof.services.rank.network_versions import rescore
-from edgeproof.services.runtime.jobs import in_pages, requeue_in_batches
+from edgeproof.services.runtime.jobs.revalidating import requeue_in_batches
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 

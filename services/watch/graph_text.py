@@ -16,7 +16,7 @@ from edgeproof.graph.records.work import Lane
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunk, Chunks, Copy
 from edgeproof.services.ingest.affected_claims import DOCUMENTS_AT_ONCE, resting_on
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch.reach import reached
 

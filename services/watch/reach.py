@@ -12,7 +12,7 @@ from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.services.ingest.affected_claims import mentioned
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 FEW_VALUES = 3

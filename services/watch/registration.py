@@ -10,7 +10,7 @@ from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.graph.watch.registry import ALL_TYPES, Watch
 from edgeproof.graph.watch.user_edges import OUR_TYPES, WatchedType, has_scattered_ids, quoted, relationship_types
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
 from edgeproof.services.watch.edge_claims import copy_claims, withdraw

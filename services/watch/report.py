@@ -13,7 +13,7 @@ from edgeproof.graph.watch import registry, repairs, tallies
 from edgeproof.graph.watch.registry import ALL_TYPES, WatchRecord
 from edgeproof.graph.watch.tallies import Tally
 from edgeproof.graph.watch.user_edges import WatchedType
-from edgeproof.services.runtime.jobs import in_pages
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 MEANINGS: dict[Says, str] = {

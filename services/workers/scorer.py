@@ -17,7 +17,7 @@ from contextlib import suppress
 import redis
 
 from edgeproof.core.domain.errors import EdgeproofError, UnavailableError
-from edgeproof.services import health
+from edgeproof.services.health import heartbeats
 from edgeproof.services.runtime.leases import in_hand
 from edgeproof.services.runtime.project import Project, open_project
 from edgeproof.services.settings import Settings
@@ -59,14 +59,14 @@ def bounded(work: Callable[[], str], wanted: Callable[[], bool], megabytes: int)
 def _answer_next(project: Project, prepare: Callable[[Project, str], Callable[[], str]]) -> None:
     """Answer the oldest question, if one comes within a second."""
     server = project.redis
-    health.beat(project, "scorer")
+    heartbeats.beat(project, "scorer")
     if not (found := server.blpop([f"{project.name}.asked"], 1)):
         return
     if not (question := server.get(key := bytes(found[1]).decode())):  # type: ignore[arg-type]
         return
 
     def wanted() -> bool:
-        health.beat(project, "scorer")
+        heartbeats.beat(project, "scorer")
         return bool(server.exists(key))
 
     try:

@@ -12,9 +12,9 @@ from functools import partial
 from edgeproof.core.domain.errors import InputError
 from edgeproof.graph import values
 from edgeproof.graph.queue import activity, jobs
-from edgeproof.services import health
+from edgeproof.services.health import heartbeats
 from edgeproof.services.protocols import running, searches
-from edgeproof.services.runtime.jobs import advance
+from edgeproof.services.runtime.jobs.advancing import advance
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.runtime.webhooks import Webhook
 from edgeproof.services.validate import base_rates
@@ -101,4 +101,4 @@ def run_sweeper(project: Project) -> None:
     while_set(lookout.watching, SETTLE_SECONDS, lookout.settle_base_rates)
     every(SEARCH_SECONDS, partial(searches.begin_due, project))
     every(TRIM_SECONDS, lambda: values.trim(project.graph, "reply/", settings.llm_cached_replies))
-    every(2, lambda: health.beat(project, "sweeper", watcher.look_age())).join()
+    every(2, lambda: heartbeats.beat(project, "sweeper", watcher.look_age())).join()

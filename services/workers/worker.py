@@ -16,7 +16,7 @@ from celery.exceptions import SecurityWarning
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.graph.queue.work import Lease
 from edgeproof.graph.records.work import IO_LANES, MODEL_LANES, Lane
-from edgeproof.services import health
+from edgeproof.services.health import heartbeats
 from edgeproof.services.runtime.leases import run_leased
 from edgeproof.services.runtime.memory import collect_seldom
 from edgeproof.services.runtime.project import Project
@@ -50,7 +50,7 @@ def _serve(
     collect_seldom()
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Celery from replacing ours.
-    signals.worker_ready.connect(lambda **_: every(1, lambda: health.beat(project, role)), weak=False)
+    signals.worker_ready.connect(lambda **_: every(1, lambda: heartbeats.beat(project, role)), weak=False)
     every(0.5, Watchdog(project).check)
     app.Worker(
         hostname=f"{role}-{os.getpid()}@%h",

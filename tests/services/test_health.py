@@ -16,7 +16,7 @@ from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.domain.limits import TOO_DEEP
 from edgeproof.graph.queue.work import Depth
 from edgeproof.services.api.turns import OF_ONE_ROUTE
-from edgeproof.services.health import stalls
+from edgeproof.services.health.readiness import stalls
 from edgeproof.services.workers.scorer import bounded
 from tests import stacks
 from tests.claims import triple

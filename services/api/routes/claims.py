@@ -13,8 +13,8 @@ from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import Budget, CurrentProject, Layout, Limit, Name, Options, Uploads
 from edgeproof.services.ingest import gate, layouts
 from edgeproof.services.query import claims, cypher
-from edgeproof.services.runtime import jobs
 from edgeproof.services.runtime.intake import Intake
+from edgeproof.services.runtime.jobs import progress
 from edgeproof.services.validate import tuning
 
 router = APIRouter(tags=["claims"])
@@ -48,7 +48,7 @@ def ingest(
     """
     with Intake(project, "ingest", budget=budget) as intake:
         intake.triple_files(uploads, layout, options, same_name)
-    return jobs.report(project, intake.id)
+    return progress.report(project, intake.id)
 
 
 @router.post("/layouts/files")
@@ -71,7 +71,7 @@ def check(
     """Like ingesting, with a result for each row by `method`. Without `store`, no edge changes."""
     with Intake(project, "check" if store else "bench", method, budget) as intake:
         intake.triple_files(uploads, layout, options, same_name if store else "keep")
-    return jobs.report(project, intake.id)
+    return progress.report(project, intake.id)
 
 
 @router.get("/claims")

@@ -8,8 +8,8 @@ from edgeproof.client import models
 from edgeproof.core.formats.rows.records import Record
 from edgeproof.services.api.parameters import CurrentProject, Limit, Name, Options, Uploads
 from edgeproof.services.ingest import library, sources
-from edgeproof.services.runtime import jobs
 from edgeproof.services.runtime.intake import Intake
+from edgeproof.services.runtime.jobs import progress
 
 router = APIRouter(tags=["documents"])
 ThenRead = Annotated[bool, Query(description="Once they are stored, read their results into claims, as `next_job`.")]
@@ -20,7 +20,7 @@ def add_documents(project: CurrentProject, rows: list[dict[str, Any]]) -> models
     """Store document rows as evidence."""
     with Intake(project, "add") as intake:
         intake.document_rows(Record("request", number, row) for number, row in enumerate(rows, 1))
-    return jobs.report(project, intake.id)
+    return progress.report(project, intake.id)
 
 
 @router.post("/documents/files", status_code=202)
@@ -39,7 +39,7 @@ def add_files(
     with Intake(project, "add") as intake:
         intake.then_read(read)
         intake.document_files(uploads, options, same_name)
-    return jobs.report(project, intake.id)
+    return progress.report(project, intake.id)
 
 
 @router.get("/documents")
@@ -80,7 +80,7 @@ def fetch(
     with Intake(project, "add") as intake:
         intake.then_read(read)
         intake.identifiers(identifiers)
-    return jobs.report(project, intake.id)
+    return progress.report(project, intake.id)
 
 
 @router.post("/retractions/files", status_code=202)

@@ -9,7 +9,7 @@ from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import CurrentProject, Name, Options, Replaces, Uploads, Who
 from edgeproof.services.entities import classes, resolution, vocabulary
 from edgeproof.services.extract import extraction, mentions
-from edgeproof.services.runtime import jobs
+from edgeproof.services.runtime.jobs import progress
 
 router = APIRouter(tags=["extraction"])
 
@@ -54,7 +54,7 @@ def add_vocabulary(project: CurrentProject, uploads: Uploads, options: Options) 
     """Synonyms, identifiers and classes from OBO, MeSH's XML, a table or YAML. YAML may also list noise."""
     found = [read_vocabulary(stream.read(), base_name(path), options) for path, stream in uploads]
     together = {part: [entry for one in found for entry in getattr(one, part)] for part in ("terms", "noise", "keep")}
-    return jobs.noted(project, vocabulary.add(project, Vocabulary(**together)), options.notes)
+    return progress.noted(project, vocabulary.add(project, Vocabulary(**together)), options.notes)
 
 
 @router.get("/merges")

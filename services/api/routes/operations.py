@@ -10,10 +10,11 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from edgeproof.client import models
-from edgeproof.services import health
 from edgeproof.services.api.access import needs, promptly
 from edgeproof.services.api.parameters import CurrentProject
-from edgeproof.services.runtime import events, jobs, keys
+from edgeproof.services.health import deadlines, pausing, prometheus, readiness
+from edgeproof.services.runtime import events, keys
+from edgeproof.services.runtime.jobs import revalidating
 
 probes = APIRouter(tags=["operations"])
 monitors = APIRouter(tags=["operations"])
@@ -33,39 +34,39 @@ async def ready(project: CurrentProject, watcher: bool = True) -> dict[str, str]
 
     Unless `watcher` is false, the watcher must also have looked for new edges lately.
     """
-    await promptly(health.check_ready, project, watcher)
+    await promptly(readiness.check_ready, project, watcher)
     return {"status": "ok"}
 
 
 @monitors.get("/status")
 async def status(
-    project: CurrentProject, wait: Annotated[float, Query(ge=1, le=600)] = health.ANSWER_SECONDS
+    project: CurrentProject, wait: Annotated[float, Query(ge=1, le=600)] = deadlines.ANSWER_SECONDS
 ) -> models.Status:
     """The queue and the workers, or 503 if Neo4j or Redis has not answered within `wait` seconds."""
-    return await promptly(health.status, project, wait)
+    return await promptly(readiness.status, project, wait)
 
 
 @monitors.get("/metrics", response_class=PlainTextResponse)
 async def metrics(project: CurrentProject) -> Response:
     """For Prometheus."""
-    return Response(await promptly(health.metrics, project), media_type=CONTENT_TYPE_LATEST)
+    return Response(await promptly(prometheus.metrics, project), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.post("/validation/pause", openapi_extra=needs("admin"))
 def pause(project: CurrentProject) -> None:
     """Claims are still stored, and stay pending."""
-    health.set_paused(project, True)
+    pausing.set_paused(project, True)
 
 
 @router.post("/validation/resume", openapi_extra=needs("admin"))
 def resume(project: CurrentProject) -> None:
-    health.set_paused(project, False)
+    pausing.set_paused(project, False)
 
 
 @router.post("/validation/repeat", status_code=202, openapi_extra=needs("admin"))
 def revalidate(project: CurrentProject) -> models.Job:
     """Judge every claim again, as after changing the method or the models."""
-    return jobs.revalidate_all(project)
+    return revalidating.revalidate_all(project)
 
 
 @router.get("/events", response_class=StreamingResponse)

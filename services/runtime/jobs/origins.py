@@ -7,7 +7,7 @@ from edgeproof.services.runtime.project import Project
 
 INPUTS_KEPT = 20
 NAMES_TOLD = 3
-_DEEDS = {
+_ACTIONS = {
     "add": ("added", "documents"),
     "ingest": ("loaded", "triples"),
     "check": ("checked", "triples"),
@@ -52,6 +52,6 @@ def listed(names: Sequence[str], count: int) -> str:
 
 def description(job: JobRecord) -> str:
     """Return a sentence that says who did what, such as "Robin retracted PMC1847683."."""
-    deed, thing = _DEEDS.get(job.kind, ("started a job:", job.kind))
-    said = f"{_UNDOINGS[job.kind] if job.undoes else deed} {listed(job.inputs, job.input_count) or thing}."
+    action, thing = _ACTIONS.get(job.kind, ("started a job:", job.kind))
+    said = f"{_UNDOINGS[job.kind] if job.undoes else action} {listed(job.inputs, job.input_count) or thing}."
     return f"{job.who} {said}" if job.who else said[0].upper() + said[1:]
