@@ -136,7 +136,7 @@ def sure_key(name: str, role: Role = "other") -> str:
     return _NARROWER.join((key, *marks))
 
 
-def why_it_has(name: str, key: str) -> str:
+def merge_reason(name: str, key: str) -> str:
     """Say what was set aside to give a name this key."""
     if plain_key(name) == key.partition(_NARROWER)[0]:
         return SPELLING

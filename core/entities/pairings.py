@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from edgeproof.core.entities.broader import is_narrower
 from edgeproof.core.entities.likeness import Parsed, compared, likeness
-from edgeproof.core.entities.names import Role, bare, is_proper, plain_key, sure_key, why_it_has
+from edgeproof.core.entities.names import Role, bare, is_proper, merge_reason, plain_key, sure_key
 from edgeproof.core.inference.linear import Features
 
 NEARLY_SURE = 0.95
@@ -28,13 +28,13 @@ class Pairing:
     sure: bool = False
 
 
-def _reason(a: Parsed, b: Parsed, features: Features, chance: float) -> str | None:
+def _reason(a: Parsed, b: Parsed, features: Features, probability: float) -> str | None:
     """Say why a pair is worth proposing, or return None if it is not."""
     if features["opposed"] or features["marks clash"]:
         return None
     if features["is the initials"] and a.is_short and len(a.joined) > 2:
         return "one may abbreviate the other"
-    if features["shortens the genus"] and chance >= LIKELY:
+    if features["shortens the genus"] and probability >= LIKELY:
         return "one may abbreviate the other"
     if features["marks differ"] and not features["abbreviates"]:
         return None
@@ -46,7 +46,7 @@ def _reason(a: Parsed, b: Parsed, features: Features, chance: float) -> str | No
         return None
     if features["letters"] >= SPELT_ALIKE and features["letters of the rest"] >= 0.75:
         return "are spelt alike"
-    return "are near in meaning" if chance >= LIKELY else None
+    return "are near in meaning" if probability >= LIKELY else None
 
 
 def pairings(roles: Mapping[str, Role]) -> Iterator[Pairing]:
@@ -55,9 +55,9 @@ def pairings(roles: Mapping[str, Role]) -> Iterator[Pairing]:
     for name in sorted(roles, key=lambda name: (len(name), name)):
         by_key[plain_key(name, roles[name])].append(name)
 
-    def pairing(a: str, b: str, chance: float, reason: str, sure: bool) -> Pairing:
+    def pairing(a: str, b: str, probability: float, reason: str, sure: bool) -> Pairing:
         named_alike = all(roles[name] == "other" and is_proper(name) for name in (a, b))
-        return Pairing(min(a, b), max(a, b), round(chance, 2), reason, sure and not named_alike)
+        return Pairing(min(a, b), max(a, b), round(probability, 2), reason, sure and not named_alike)
 
     for key, names in by_key.items():
         first: dict[str, str] = {}
@@ -66,10 +66,10 @@ def pairings(roles: Mapping[str, Role]) -> Iterator[Pairing]:
             if name != names[0]:
                 sure = same != name
                 yield pairing(
-                    same if sure else names[0], name, 1.0 if sure else NEARLY_SURE, why_it_has(name, key), sure
+                    same if sure else names[0], name, 1.0 if sure else NEARLY_SURE, merge_reason(name, key), sure
                 )
     written = {bare(names[0], roles[names[0]]): names[0] for names in by_key.values()}
     for a, b, features in compared(list(written)):
-        chance = likeness(features)
-        if reason := _reason(a, b, features, chance):
-            yield pairing(written[a.name], written[b.name], chance, reason, False)
+        probability = likeness(features)
+        if reason := _reason(a, b, features, probability):
+            yield pairing(written[a.name], written[b.name], probability, reason, False)

@@ -38,7 +38,7 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _brief(value: Any) -> str:
+def _table_cell(value: Any) -> str:
     """Return a value as a table shows it: rounded, on one line, and cut if it is long."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "; ".join(value)
@@ -88,7 +88,7 @@ def _table(rows: list[Mapping[str, Any]], columns: Sequence[str]) -> int:
         table.add_column(Text(name.removeprefix("evidence_").removeprefix("verdict_")), overflow="fold")
     colours = {"supported": "green", "refuted": "red", "conflicting": "yellow", "unverified": "dim"}
     for row in rows:
-        table.add_row(*(Text(text := _brief(row[name]), colours.get(text, "")) for name in shown))
+        table.add_row(*(Text(text := _table_cell(row[name]), colours.get(text, "")) for name in shown))
     if rows:
         Console(width=None if sys.stdout.isatty() else 200).print(table)
     return len(rows)

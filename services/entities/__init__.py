@@ -1,1 +1,1 @@
-"""The project's names: merges, vocabularies and classes. Start with `meeting`."""
+"""The project's names: merges, vocabularies and classes. Start with `merging`."""

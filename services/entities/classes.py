@@ -13,7 +13,7 @@ from edgeproof.core.text.meaning import listed_classes
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.entities import hierarchy, names, spellings
 from edgeproof.graph.entities.hierarchy import Concept
-from edgeproof.services.entities.meeting import hub
+from edgeproof.services.entities.merging import spelling_group
 from edgeproof.services.entities.resolution import merges_in
 from edgeproof.services.entities.vocabulary import spelling
 from edgeproof.services.runtime.pages import in_pages
@@ -29,7 +29,7 @@ def class_key(name: str) -> str:
 
 def _keys(name: str) -> list[str]:
     """Return the keys under which a vocabulary or a merge may know a name, in any spelling."""
-    return [entity_key(name), spelling(given(name).substance)[1].key, hub(class_key(name)).key]
+    return [entity_key(name), spelling(given(name).substance)[1].key, spelling_group(class_key(name)).key]
 
 
 def _with_ancestors(project: Project, keys: Iterable[str]) -> dict[str, Concept]:

@@ -14,7 +14,7 @@ from edgeproof.graph.claims import lookup
 from edgeproof.graph.entities import names, spellings
 from edgeproof.graph.entities.names import Name
 from edgeproof.graph.queue import jobs
-from edgeproof.services.entities import meeting
+from edgeproof.services.entities import merging
 from edgeproof.services.runtime import tasks
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
@@ -27,7 +27,7 @@ Ends = set[tuple[str, Role, bool]]
 
 def _ends(project: Project, ids: Iterable[str]) -> Ends:
     schema = project.schema()
-    return {end for page in in_pages(ids) for end in meeting.ends(spellings.claims(project.graph, page), schema)}
+    return {end for page in in_pages(ids) for end in merging.ends(spellings.claims(project.graph, page), schema)}
 
 
 def _roles(ends: Ends) -> tuple[tuple[str, Role], ...]:
@@ -60,9 +60,9 @@ def resolve(project: Project, job_id: str, options: Mapping[str, bool]) -> None:
 
 def _merge(project: Project, job_id: str, ends: Ends) -> list[str]:
     """Make the sure merges among names that were stored while merging was off. Return notes on them."""
-    merged = {name for page in in_pages(sorted(ends)) for name in meeting.merge_alike(project, page, job_id)}
-    notes = meeting.attach_nodes(project, {name for name, _, watched in ends if watched}, job_id)
-    return [meeting.MERGED] * bool(merged) + notes
+    merged = {name for page in in_pages(sorted(ends)) for name in merging.merge_alike(project, page, job_id)}
+    notes = merging.attach_nodes(project, {name for name, _, watched in ends if watched}, job_id)
+    return [merging.MERGED] * bool(merged) + notes
 
 
 def _unmerged(project: Project, found: Sequence[Pairing]) -> list[Pairing]:

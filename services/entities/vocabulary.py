@@ -17,7 +17,7 @@ from edgeproof.graph.claims import lookup
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.entities import hierarchy, names
 from edgeproof.graph.entities.names import Name
-from edgeproof.services.entities.meeting import Pair, attach_nodes, relink
+from edgeproof.services.entities.merging import Pair, attach_nodes, relink
 from edgeproof.services.runtime.jobs.progress import noted
 from edgeproof.services.runtime.jobs.revalidating import revalidate
 from edgeproof.services.runtime.jobs.starting import start

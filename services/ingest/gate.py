@@ -12,7 +12,7 @@ from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs, life
 from edgeproof.graph.records.attestations import stated_by_row
 from edgeproof.graph.records.work import JobFields, WorkFields
-from edgeproof.services.entities import meeting
+from edgeproof.services.entities import merging
 from edgeproof.services.ingest.affected_claims import store_rows
 from edgeproof.services.ingest.loading import apart, warnings
 from edgeproof.services.runtime import claim_views
@@ -42,9 +42,9 @@ def write(project: Project, request: models.Write, idempotency_key: str | None) 
             waiting = jobs.queued(store_rows(transaction, stated, schema, how))
             jobs.reject(transaction, jobs.add_batch(transaction, job_id, "1", counts | waiting), refused)
 
-    meeting.meet(project, (one.claim for one in stated))
+    merging.merge_claim_names(project, (one.claim for one in stated))
     project.graph.transact(commit)
-    meeting.catch_up(project, [one.claim for one in stated], job_id)
+    merging.apply_current_groups(project, [one.claim for one in stated], job_id)
     project.wake("live")
     return models.Written(
         job=job_id,

@@ -30,7 +30,7 @@ from edgeproof.services.runtime.jobs.progress import MOST_NOTES
 from edgeproof.services.runtime.jobs.revalidating import requeue_in_batches
 from edgeproof.services.runtime.ledger import ncbi, pace
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.validate.dossiers import scope_of
+from edgeproof.services.validate.gathering import scope_of
 
 T = TypeVar("T")
 

@@ -11,27 +11,29 @@ from edgeproof.core.trials.corrections.correction import CorrectedDocument
 from edgeproof.graph import protocols
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import readings
-from edgeproof.services.validate.dossiers import Dossier
+from edgeproof.services.validate.gathering import StoredEvidence
 
 
-def open_case(project: Project, dossier: Dossier, schema: Schema, give_way: Callable[[], None] = lambda: None) -> Case:
+def open_case(
+    project: Project, evidence: StoredEvidence, schema: Schema, give_way: Callable[[], None] = lambda: None
+) -> Case:
     """Return the claim with the attestations and documents that a judge may read.
 
     For a claim of an effect, the papers that have not been read are read now. `give_way` is called before each, and
     may raise to interrupt. A protocol's claim takes its results from the stored grid.
     """
-    if name := protocols.stated_by(dossier.brief.stated):
+    if name := protocols.stated_by(evidence.due.stated):
         review = protocols.review(project.graph, name)
-        outcomes = (one for one in review.protocol.outcomes if review.protocol.claim(one).id == dossier.case.claim.id)
+        outcomes = (one for one in review.protocol.outcomes if review.protocol.claim(one).id == evidence.case.claim.id)
         # A claim of an earlier version has no outcome, and is about to be deleted.
-        return next((review.case(one, project.settings.trivial_effects) for one in outcomes), dossier.case)
-    case, possible, papers = dossier.case, dossier.possible, dossier.papers
+        return next((review.case(one, project.settings.trivial_effects) for one in outcomes), evidence.case)
+    case, possible, papers = evidence.case, evidence.possible, evidence.papers
     of_effect = papers and schema.effect_of(case.claim)
     if of_effect and any(readings.is_out_of_date(paper.record.reader) for paper in papers):
         found = [paper.stored for paper in papers]
         readings.read_if_due(project.graph, found, give_way)
         papers = readings.papers(project.graph, found)
-    own_rows = {one.id for one in dossier.brief.stated}
+    own_rows = {one.id for one in evidence.due.stated}
     known = {paper.stored.key: paper.document(own_rows) for paper in papers}
     statements = tuple(_about(one, known[one.document.key]) if one.document else one for one in case.statements)
     kept = [known[one.key] for one in case.documents]

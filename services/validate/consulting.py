@@ -23,7 +23,7 @@ from edgeproof.services.runtime.drafts import Draft, draft_of
 from edgeproof.services.runtime.leases import fail, pause
 from edgeproof.services.runtime.ledger import gateway, ncbi, pace
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.validate import cases, dossiers, searching, tuning
+from edgeproof.services.validate import cases, gathering, searching, tuning
 
 
 @cache
@@ -100,21 +100,21 @@ def _record_agreement(project: Project, verdict: Verdict) -> None:
 def consult_outside(project: Project, lease: work.Lease) -> None:
     """Do the next step of one leased claim or check, a search or a chat model's judgement, and hand it back."""
     (item,), schema = lease.to_judge, project.schema()
-    (brief,) = dossiers.briefs(project, [item], schema)
+    (due,) = gathering.load_due(project, [item], schema)
     draft, job_id = draft_of(item) or Draft(step="consult", lane="bulk"), item.job
-    method = brief.method or project.settings.method
+    method = due.method or project.settings.method
     if problem := project.settings.lacks_for(method):
         fail(project, lease, f"On this worker {problem}.")
         return
     if draft.step == "fetch":
-        _fetch(project, _keywords(brief.claim), job_id)
+        _fetch(project, _keywords(due.claim), job_id)
         move = Draft(step="judge", lane=draft.lane).move(item)
     elif not draft.verdict and judge_of(method).reads_locally:  # The project's method has changed.
         move = Draft(step="judge", lane=draft.lane).move(item)
     else:
-        (dossier,) = dossiers.gather(project, [brief], schema)
-        case = cases.open_case(project, dossier, schema)
-        panel = _panel(project, brief.claim, method, job_id)
+        (evidence,) = gathering.gather(project, [due], schema)
+        case = cases.open_case(project, evidence, schema)
+        panel = _panel(project, due.claim, method, job_id)
         try:
             verdict = judge_of(method).consult(case, draft.verdict, panel)
             if not draft.verdict:

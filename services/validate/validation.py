@@ -30,7 +30,7 @@ from edgeproof.services.runtime.leases import give_back
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import base_rates, publishing
 from edgeproof.services.validate.cases import open_case
-from edgeproof.services.validate.dossiers import Brief, Dossier, briefs, gather
+from edgeproof.services.validate.gathering import DueClaim, StoredEvidence, gather, load_due
 from edgeproof.services.validate.publishing import Outcome
 
 BATCH_SECONDS = 4.0
@@ -81,7 +81,7 @@ class Validator:
         """
         project, started = self._project, time.monotonic()
         schema = project.schema()
-        due = briefs(project, lease.to_judge, schema)
+        batch = load_due(project, lease.to_judge, schema)
         reviews = decisions.reviews(project.graph, lease.ids)
         claims = [item for item in lease.items if isinstance(item, ClaimRecord)]
         stored = verdicts.current(
@@ -89,38 +89,36 @@ class Validator:
         )
         results: dict[str, Attempt] = {}
         methods: dict[str, str] = {}
-        for brief in due:
-            id_ = brief.item.id
+        for due in batch:
+            id_ = due.item.id
             # A reviewed claim's passages are still found, but no chat model is asked. Nor is one for a protocol's.
             methods[id_] = (
-                "local"
-                if id_ in reviews or protocols.stated_by(brief.stated)
-                else brief.method or project.settings.method
+                "local" if id_ in reviews or protocols.stated_by(due.stated) else due.method or project.settings.method
             )
             if known := stored.get(id_):
                 results[id_] = Draft(step="rescore", lane=lease.lane, verdict=known)
-            elif draft := self._without_judging(brief, methods[id_], lease.lane):
+            elif draft := self._without_judging(due, methods[id_], lease.lane):
                 results[id_] = draft
         with suppress(_Yielded):
-            unjudged = [brief for brief in due if brief.item.id not in results]
-            for brief, result in self._judge(unjudged, methods, lease.lane, schema, should_yield):
-                results[brief.item.id] = result
+            unjudged = [due for due in batch if due.item.id not in results]
+            for due, result in self._judge(unjudged, methods, lease.lane, schema, should_yield):
+                results[due.item.id] = result
         if lease.lane == "bulk":
             done = sum(result is not None for result in results.values())
             fitting = min(4 * done, int(done * self._batch_seconds / (time.monotonic() - started)))
             self.batch_size = max(SMALLEST_BATCH, min(LARGEST_BATCH, fitting))
-        finished = self._hand_on(lease, [(brief, results.get(brief.item.id)) for brief in due])
+        finished = self._hand_on(lease, [(due, results.get(due.item.id)) for due in batch])
         judged()
         self._publish(lease, finished, reviews)
 
     def _judge(
         self,
-        due: Sequence[Brief],
+        batch: Sequence[DueClaim],
         methods: Mapping[str, str],
         lane: Lane,
         schema: Schema,
         should_yield: Callable[[], bool],
-    ) -> Iterator[tuple[Brief, Attempt]]:
+    ) -> Iterator[tuple[DueClaim, Attempt]]:
         """Yield what the local judge makes of each claim, for as many as there is time for."""
         project, settings, calibrations = self._project, self._project.settings, self._project.calibrations()
 
@@ -129,18 +127,18 @@ class Validator:
                 raise _Yielded
 
         model = self._model.interruptible(give_way) if lane == "bulk" else self._model
-        gathered = _isolating(lambda some: gather(project, some, schema, give_way), due)
+        gathered = _isolating(lambda some: gather(project, some, schema, give_way), batch)
         # A bulk batch is sized to take BATCH_SECONDS, so it is cut short only when it takes far longer.
         deadline = time.monotonic() + (2 * self._batch_seconds if lane == "bulk" else LIVE_SECONDS)
 
-        def attempt(dossier: Dossier | Exception | None) -> Attempt:
-            if not isinstance(dossier, Dossier):
-                return dossier
-            if dossier is not gathered[0] and (time.monotonic() > deadline or should_yield()):
+        def attempt(evidence: StoredEvidence | Exception | None) -> Attempt:
+            if not isinstance(evidence, StoredEvidence):
+                return evidence
+            if evidence is not gathered[0] and (time.monotonic() > deadline or should_yield()):
                 return None
-            method = methods[dossier.brief.item.id]
+            method = methods[evidence.due.item.id]
             try:
-                case = open_case(project, dossier, schema, give_way)
+                case = open_case(project, evidence, schema, give_way)
                 findings = judge_locally(case, schema, model)
                 local = conclude(case, findings, method, calibrations.get(method, Calibration()))
             except _Yielded:
@@ -152,70 +150,70 @@ class Validator:
             escalate = settings.llm and judge_of(method).needs_chat(local, settings.escalate_below)
             return Draft(step="consult" if escalate else "score", lane=lane, verdict=local)
 
-        yield from zip(due, self._pool.map(attempt, gathered), strict=True)
+        yield from zip(batch, self._pool.map(attempt, gathered), strict=True)
 
-    def _without_judging(self, brief: Brief, method: str, lane: Lane) -> Draft | None:
+    def _without_judging(self, due: DueClaim, method: str, lane: Lane) -> Draft | None:
         """Return the next step if the local judge is not needed for it, or else None."""
-        draft = draft_of(brief.item)
+        draft = draft_of(due.item)
         if draft and draft.step == "score":
             return draft
-        if brief.opaque:
-            reason = f"One end has only an opaque id ({brief.opaque}), so there is nothing to look for."
-            unknown = verdict(Case(brief.claim), "unverified", 0.5, reason, method)
+        if due.opaque:
+            reason = f"One end has only an opaque id ({due.opaque}), so there is nothing to look for."
+            unknown = verdict(Case(due.claim), "unverified", 0.5, reason, method)
             return Draft(step="score", lane=lane, verdict=unknown)
         if not judge_of(method).reads_locally:
             return Draft(step="consult", lane=lane)
-        if not draft and brief.names is None and self._project.settings.sources:
+        if not draft and due.names is None and self._project.settings.sources:
             return Draft(step="fetch", lane=lane)
         return None
 
-    def _hand_on(self, lease: work.Lease, results: Sequence[tuple[Brief, Attempt]]) -> list[tuple[Brief, Draft]]:
+    def _hand_on(self, lease: work.Lease, results: Sequence[tuple[DueClaim, Attempt]]) -> list[tuple[DueClaim, Draft]]:
         """Move the unfinished work to where it goes next, and return the work that has its verdict."""
         finished, moves = [], []
-        for brief, result in results:
+        for due, result in results:
             if result is None:
-                moves.append(life.not_started(brief.item))
+                moves.append(life.not_started(due.item))
             elif isinstance(result, Exception):
-                give_back(self._project, replace(lease, items=[brief.item]), result)
+                give_back(self._project, replace(lease, items=[due.item]), result)
             elif result.step in ("score", "rescore") and result.verdict:
-                finished.append((brief, result))
+                finished.append((due, result))
             else:
-                moves.append(result.move(brief.item))
+                moves.append(result.move(due.item))
         work.finish(self._project.graph, lease.token, moves)
         if any(move.lane == "consult" for move in moves):
             self._project.wake("consult")
         return finished
 
     def _publish(
-        self, lease: work.Lease, finished: Sequence[tuple[Brief, Draft]], reviews: Mapping[str, ReviewRecord]
+        self, lease: work.Lease, finished: Sequence[tuple[DueClaim, Draft]], reviews: Mapping[str, ReviewRecord]
     ) -> None:
         """Score the finished verdicts, and store them in one transaction."""
         project = self._project
         rates = base_rates.current(project) if finished else BaseRates()
 
-        def publish(some: Sequence[tuple[Brief, Draft]]) -> list[Outcome]:
-            final = [rates.applied(_final(brief, draft, reviews.get(brief.item.id))) for brief, draft in some]
-            scores = score(project, [brief.item for brief, _ in some], final)
+        def publish(some: Sequence[tuple[DueClaim, Draft]]) -> list[Outcome]:
+            final = [rates.applied(_final(due, draft, reviews.get(due.item.id))) for due, draft in some]
+            scores = score(project, [due.item for due, _ in some], final)
             outcomes = [
-                Outcome(brief.item, found, scored, brief.scope, _seconds(draft))
-                for (brief, draft), found, scored in zip(some, final, scores, strict=True)
+                Outcome(due.item, found, scored, due.scope, _seconds(draft))
+                for (due, draft), found, scored in zip(some, final, scores, strict=True)
             ]
             publishing.publish(project.graph, lease.token, outcomes)
             return outcomes
 
-        for (brief, _), result in zip(finished, _isolating(publish, finished), strict=True):
+        for (due, _), result in zip(finished, _isolating(publish, finished), strict=True):
             if isinstance(result, Exception):
-                give_back(project, replace(lease, items=[brief.item]), result)
-        if any(isinstance(brief.item, ClaimRecord) and brief.item.watched for brief, _ in finished):
+                give_back(project, replace(lease, items=[due.item]), result)
+        if any(isinstance(due.item, ClaimRecord) and due.item.watched for due, _ in finished):
             project.wake("copy")
 
 
-def _final(brief: Brief, draft: Draft, review: ReviewRecord | None) -> Verdict:
+def _final(due: DueClaim, draft: Draft, review: ReviewRecord | None) -> Verdict:
     """Return a draft's verdict as it is published: on the claim with its negation, and under any review."""
     assert draft.verdict
     if draft.step == "rescore":
         return draft.verdict
-    found = negated(draft.verdict) if brief.claim.negated else draft.verdict
+    found = negated(draft.verdict) if due.claim.negated else draft.verdict
     return reviewed(found, review.verdict, review.who, review.note) if review else found
 
 

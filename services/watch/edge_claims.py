@@ -23,7 +23,7 @@ from edgeproof.graph.records.work import Lane
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.registry import Watch, WatchRecord
 from edgeproof.graph.watch.user_edges import ROW_FIELDS, Edge, Mark, WatchedType, needed, property_names
-from edgeproof.services.entities import meeting
+from edgeproof.services.entities import merging
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import successors
 
@@ -188,7 +188,7 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: Lane)
 
     if ours:
         project.graph.transact(commit)
-        meeting.meet_watched(project, [one.claim for one in attestations])
+        merging.merge_watched_names(project, [one.claim for one in attestations])
         project.wake(lane)
         _write_back(
             project, edges, {e.id: (digest(e.input), s.claim.id if (s := stated[e.id]) else None) for e in ours}

@@ -99,7 +99,7 @@ def run_model_worker(project: Project, app: Any) -> None:
 
 
 def run_io_worker(project: Project, app: Any) -> None:
-    from edgeproof.services.entities import meeting, resolution
+    from edgeproof.services.entities import merging, resolution
     from edgeproof.services.extract import carrying, extraction
     from edgeproof.services.ingest import reloading
     from edgeproof.services.ingest.loading import load
@@ -136,7 +136,9 @@ def run_io_worker(project: Project, app: Any) -> None:
         tasks.run(kinds[lease.batch.kind], project, lease)
 
     def do_load(_: Project, lease: Lease) -> None:
-        {"names": meeting.meet_loaded, "to_read": extraction.begin_on_added}.get(lease.batch.kind, load)(project, lease)
+        {"names": merging.merge_job_names, "to_read": extraction.begin_on_added}.get(lease.batch.kind, load)(
+            project, lease
+        )
 
     # Each lane has threads of its own, so slow chat models never hold up loading or copying.
     threads: dict[Lane, int] = {"copy": 2, "load": 2, "consult": project.settings.llm_concurrency}

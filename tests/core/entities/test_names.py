@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, strategies
 
-from edgeproof.core.entities.names import can_vary, is_proper, plain_key, plainness, sure_key, why_it_has
+from edgeproof.core.entities.names import can_vary, is_proper, merge_reason, plain_key, plainness, sure_key
 
 OAT = ["oat β-glucan", "concentrated oat beta-glucan", "oat bran β-glucan 3 g/d", "β-glucan from oats"]
 
@@ -9,7 +9,7 @@ OAT = ["oat β-glucan", "concentrated oat beta-glucan", "oat bran β-glucan 3 g/
 def test_an_intervention_is_one_whatever_its_dose_and_form():
     (key,) = {plain_key(name, "intervention") for name in OAT}
     assert min(OAT, key=plainness) == "oat β-glucan"
-    assert why_it_has(OAT[2], key) == "the same but for dose (3 g/d) and form (bran)"
+    assert merge_reason(OAT[2], key) == "the same but for dose (3 g/d) and form (bran)"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from edgeproof.core.domain.document import Document
 from edgeproof.graph.claims import lookup, verdicts, writes
 from edgeproof.graph.database import Transaction
-from edgeproof.services.validate import dossiers
+from edgeproof.services.validate import gathering
 from tests.workers import trials
 
 
@@ -64,7 +64,7 @@ def test_a_batch_that_gives_way_to_live_work_is_put_back_untried(worker):
 
 
 def test_a_batch_with_too_many_documents_is_judged_in_parts(worker, monkeypatch):
-    monkeypatch.setattr(dossiers, "MOST_DOCUMENTS", 2)
+    monkeypatch.setattr(gathering, "MOST_DOCUMENTS", 2)
     worker.add(*(Document(f"page-{n}", f"Page {n} of a long book.") for n in range(3)))
     ids = worker.state(
         *({"subject": f"kelp{n}", "predicate": "near", "object": "reef", "documents": [f"page-{n}"]} for n in range(3))

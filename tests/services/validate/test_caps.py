@@ -9,17 +9,17 @@ from edgeproof.core.judges.conclusion import Findings, verdict
 from edgeproof.graph import documents
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.entities import names
-from edgeproof.services.validate import dossiers
+from edgeproof.services.validate import gathering
 
 
 def case_of(worker, **row):
     project, schema = worker.project, worker.project.schema()
-    briefs = dossiers.briefs(project, lookup.get(worker.graph, worker.state(row)), schema)
-    return dossiers.gather(project, briefs, schema)[0].case
+    batch = gathering.load_due(project, lookup.get(worker.graph, worker.state(row)), schema)
+    return gathering.gather(project, batch, schema)[0].case
 
 
 def test_every_report_on_an_effect_is_gathered_however_many_there_are(worker, monkeypatch):
-    monkeypatch.setattr(dossiers, "MOST_DOCUMENTS", 100)
+    monkeypatch.setattr(gathering, "MOST_DOCUMENTS", 100)
     worker.add(*(Document(f"trial-{n}", f"In trial {n}, kelp lowered weight.") for n in range(250)))
     case = case_of(worker, subject="kelp", predicate="decreases", object="weight")
     assert len(case.documents) == 250

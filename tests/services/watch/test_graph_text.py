@@ -3,7 +3,7 @@
 from edgeproof.client import models
 from edgeproof.graph import documents
 from edgeproof.graph.watch.chunks import Chunks
-from edgeproof.services.validate import dossiers
+from edgeproof.services.validate import gathering
 from edgeproof.services.watch import previews
 from edgeproof.services.watch.arrivals import Arrivals
 from tests.services.watch.stepwise import claims, sweep, watch
@@ -20,8 +20,8 @@ def chunk(theirs, text, *linked, **more):
 
 
 def read_for(project, record):
-    (dossier,) = dossiers.gather(project, dossiers.briefs(project, [record], project.schema()), project.schema())
-    return dossier.case.documents
+    (evidence,) = gathering.gather(project, gathering.load_due(project, [record], project.schema()), project.schema())
+    return evidence.case.documents
 
 
 def test_a_new_chunk_is_noticed_without_a_sweep_and_requeues_only_the_edges_that_it_reaches(worker, theirs):

@@ -29,7 +29,7 @@ MOST_DOCUMENTS = 1000
 
 
 @dataclass(frozen=True)
-class Brief:
+class DueClaim:
     """A claim or check that is due, with the rows that state it or share its evidence."""
 
     item: ClaimRecord | CheckRecord
@@ -55,29 +55,29 @@ def scope_of(names: Sequence[str] | None) -> str:
     return digest(sorted(set(map(source_name, names)))) if names else "all"
 
 
-def briefs(project: Project, items: Sequence[ClaimRecord | CheckRecord], schema: Schema) -> list[Brief]:
-    """Return the brief of each claim or check, in order."""
+def load_due(project: Project, items: Sequence[ClaimRecord | CheckRecord], schema: Schema) -> list[DueClaim]:
+    """Return each claim or check with the rows that state it, in order."""
     checked = [item.triple.claim for item in items if isinstance(item, CheckRecord)]
     ends = [key for claim in checked for key in (claim.subject_key, claim.object_key)]
     groups = names.groups(project.graph, ends) if ends else {}
     topics = [item.triple.claim.topic(groups) if isinstance(item, CheckRecord) else item.topic for item in items]
     by_topic = lookup.stated_on(project.graph, topics)
-    return [_brief(item, by_topic.get(topic, []), schema) for item, topic in zip(items, topics, strict=True)]
+    return [_due_claim(item, by_topic.get(topic, []), schema) for item, topic in zip(items, topics, strict=True)]
 
 
-def _brief(item: ClaimRecord | CheckRecord, on_topic: Sequence[AttestationRecord], schema: Schema) -> Brief:
+def _due_claim(item: ClaimRecord | CheckRecord, on_topic: Sequence[AttestationRecord], schema: Schema) -> DueClaim:
     claim = item.triple.claim if isinstance(item, CheckRecord) else item.claim
     shared = [one for one in on_topic if _shares_evidence(claim, one.claim, schema)]
     if isinstance(item, CheckRecord):
         # A benchmark's row is stored nowhere else, and is judged by itself.
-        return Brief(
+        return DueClaim(
             item, claim, shared if item.claim_id else [stated_by_row(item.triple)], item.triple.documents or None
         )
     own = [one for one in shared if one.claim_id == item.id]
     if protocols.stated_by(own):  # Its grid has its results, so no document is looked for.
-        return Brief(item, claim, own, [])
+        return DueClaim(item, claim, own, [])
     named = sorted({name for one in own for name in one.documents or ()}) if all(one.documents for one in own) else None
-    return Brief(item, claim, shared, named or None, next((one.opaque for one in own if one.opaque), None))
+    return DueClaim(item, claim, shared, named or None, next((one.opaque for one in own if one.opaque), None))
 
 
 def _shares_evidence(claim: Claim, other: Claim, schema: Schema) -> bool:
@@ -95,10 +95,10 @@ def discounted(attestations: Iterable[AttestationRecord]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class StoredEvidence:
     """What is stored about one claim. `cases.open_case` makes a judge's case of it."""
 
-    brief: Brief
+    due: DueClaim
     case: Case
     """With its documents as they are stored."""
     possible: Sequence[Document]
@@ -114,38 +114,38 @@ class Dossier:
 
 
 def gather(
-    project: Project, due: Sequence[Brief], schema: Schema, give_way: Callable[[], None] = lambda: None
-) -> list[Dossier]:
-    """Return the dossiers of the first briefs: all of them, or as many as `MOST_DOCUMENTS` allows.
+    project: Project, batch: Sequence[DueClaim], schema: Schema, give_way: Callable[[], None] = lambda: None
+) -> list[StoredEvidence]:
+    """Return what is stored about a batch's first claims: all of them, or as many as `MOST_DOCUMENTS` allows.
 
     `give_way` is called between the steps, and may raise to interrupt.
     """
     graph = project.graph
-    sources = documents.resolve(graph, {name for brief in due for name in _source_names(brief)})
-    claims = _with_synonyms(graph, [brief.claim for brief in due])
-    found = _search(graph, {at: claims[at] for at, brief in enumerate(due) if brief.names is None}, schema, give_way)
+    sources = documents.resolve(graph, {name for due in batch for name in _source_names(due)})
+    claims = _with_synonyms(graph, [due.claim for due in batch])
+    found = _search(graph, {at: claims[at] for at, due in enumerate(batch) if due.names is None}, schema, give_way)
     keys: set[str] = set()
-    for at, brief in enumerate(due):
-        own = {one.key for name in _source_names(brief) if name in sources for one in sources[name].documents}
+    for at, due in enumerate(batch):
+        own = {one.key for name in _source_names(due) if name in sources for one in sources[name].documents}
         own.update(found[at].likely, found[at].possible)
         if at and len(keys) + len(own - keys) > MOST_DOCUMENTS:
-            due = due[:at]
+            batch = batch[:at]
             break
         keys |= own
     give_way()
     loaded = documents.load(graph, sorted(keys))
     standing = {one.key: one for one in documents.without_retracted(graph, loaded)}
     library = _Library(sources, standing, {one.key: one.id for one in loaded if one.key not in standing})
-    dossiers = [_dossier(project, brief, claims[at], found[at], library, schema) for at, brief in enumerate(due)]
-    dossiers = _with_graph_text(project, dossiers, schema, give_way)
+    gathered = [_evidence(project, due, claims[at], found[at], library, schema) for at, due in enumerate(batch)]
+    gathered = _with_graph_text(project, gathered, schema, give_way)
     facts = [
-        at for at, one in enumerate(dossiers) if len(one.case.documents) > 1 and not schema.effect_of(one.case.claim)
+        at for at, one in enumerate(gathered) if len(one.case.documents) > 1 and not schema.effect_of(one.case.claim)
     ]
     for at, naming in zip(facts, searching.naming_both(graph, [claims[at] for at in facts]), strict=True):
-        dossiers[at] = _with_all_naming(dossiers[at], naming, found[at])
-    mentioned = {key: document for one in dossiers for key, document in one.documents.items()}
+        gathered[at] = _with_all_naming(gathered[at], naming, found[at])
+    mentioned = {key: document for one in gathered for key, document in one.documents.items()}
     papers = {paper.stored.key: paper for paper in readings.papers(graph, list(mentioned.values()))}
-    return [replace(one, papers=[papers[key] for key in one.documents]) for one in dossiers]
+    return [replace(one, papers=[papers[key] for key in one.documents]) for one in gathered]
 
 
 @dataclass(frozen=True)
@@ -163,8 +163,8 @@ class _Library:
         return tuple(sorted(found.union(n for n in names if n in self.sources and self.sources[n].retracted)))
 
 
-def _source_names(brief: Brief) -> set[str]:
-    return {one.source for one in brief.stated if one.source and one.is_evidence}.union(brief.names or ())
+def _source_names(due: DueClaim) -> set[str]:
+    return {one.source for one in due.stated if one.source and one.is_evidence}.union(due.names or ())
 
 
 def _with_synonyms(graph: Runner, claims: Sequence[Claim]) -> list[NamedClaim]:
@@ -188,11 +188,11 @@ def _search(
     return found
 
 
-def _dossier(
-    project: Project, brief: Brief, named: NamedClaim, found: Found, library: _Library, schema: Schema
-) -> Dossier:
-    claim, sources, synonyms = brief.claim, library.sources, (named.subjects, named.objects)
-    statements, of_effect = tuple(_unretracted(brief.stated, library)), schema.effect_of(claim)
+def _evidence(
+    project: Project, due: DueClaim, named: NamedClaim, found: Found, library: _Library, schema: Schema
+) -> StoredEvidence:
+    claim, sources, synonyms = due.claim, library.sources, (named.subjects, named.objects)
+    statements, of_effect = tuple(_unretracted(due.stated, library)), schema.effect_of(claim)
     if of_effect:
         statements = tuple(replace(one, facts=with_dose_and_form(one.facts, one.claim.subject)) for one in statements)
 
@@ -201,18 +201,20 @@ def _dossier(
         stored = [one for one in stored if not one.is_notice]
         return outside_sources(claim, stored, project.settings.own_sources) if stored else []
 
-    retracted = library.retracted_among(_source_names(brief), found.likely)
-    if brief.names is not None:
-        given = usable(one.key for name in brief.names if name in sources for one in sources[name].documents)
-        missing = tuple(name for name in brief.names if name not in sources or not sources[name].documents)
-        return Dossier(brief, Case(claim, tuple(given), statements, True, missing, synonyms, retracted=retracted), ())
+    retracted = library.retracted_among(_source_names(due), found.likely)
+    if due.names is not None:
+        given = usable(one.key for name in due.names if name in sources for one in sources[name].documents)
+        missing = tuple(name for name in due.names if name not in sources or not sources[name].documents)
+        return StoredEvidence(
+            due, Case(claim, tuple(given), statements, True, missing, synonyms, retracted=retracted), ()
+        )
     extracted = [one.document for one in statements if one.extracted and one.document]
     # The reader of trials passes over hedged and cited sentences by itself. The reader of facts does not.
-    unsure = set() if of_effect else discounted(brief.stated)
+    unsure = set() if of_effect else discounted(due.stated)
     kept = {one.key: one for one in (*extracted, *usable(found.likely)) if one.key not in unsure}
     caveats = _caveats(named) if kept else ()
     case = Case(claim, tuple(kept.values()), statements, synonyms=synonyms, caveats=caveats, retracted=retracted)
-    return Dossier(brief, case, [one for one in usable(found.possible) if one.key not in kept])
+    return StoredEvidence(due, case, [one for one in usable(found.possible) if one.key not in kept])
 
 
 def _caveats(named: NamedClaim) -> tuple[str, ...]:
@@ -225,27 +227,27 @@ def _caveats(named: NamedClaim) -> tuple[str, ...]:
     )
 
 
-def _with_all_naming(dossier: Dossier, naming: set[str], found: Found) -> Dossier:
+def _with_all_naming(evidence: StoredEvidence, naming: set[str], found: Found) -> StoredEvidence:
     """Tell a fact's case which documents name both its ends, apart from those known not to count for it."""
-    held = {one.key for one in dossier.case.documents}
-    keys = naming & held if dossier.case.named else naming - (set(found.likely) - held)
-    return replace(dossier, case=replace(dossier.case, naming_both=frozenset(keys)))
+    held = {one.key for one in evidence.case.documents}
+    keys = naming & held if evidence.case.named else naming - (set(found.likely) - held)
+    return replace(evidence, case=replace(evidence.case, naming_both=frozenset(keys)))
 
 
 def _with_graph_text(
-    project: Project, dossiers: list[Dossier], schema: Schema, give_way: Callable[[], None]
-) -> list[Dossier]:
+    project: Project, gathered: list[StoredEvidence], schema: Schema, give_way: Callable[[], None]
+) -> list[StoredEvidence]:
     """Put first the chunks that are linked to a watched fact's ends, where its watch reads the graph's own text.
 
     The links are in the user's graph, and are followed for one edge at a time.
     """
-    edge_types = {stated.edge_type for one in dossiers for stated in one.brief.stated if stated.edge_type}
+    edge_types = {stated.edge_type for one in gathered for stated in one.due.stated if stated.edge_type}
     watches = registry.active(project.graph) if edge_types else {}
     if not any(watch.documents for name, watch in watches.items() if name in edge_types):
-        return dossiers
+        return gathered
 
-    def with_chunks(dossier: Dossier) -> Dossier:
-        case, stated = dossier.case, dossier.brief.stated
+    def with_chunks(evidence: StoredEvidence) -> StoredEvidence:
+        case, stated = evidence.case, evidence.due.stated
         if not case.named:
             give_way()
             keys = chunks.preferred(project.graph, project.watched, stated, case.documents)
@@ -261,9 +263,9 @@ def _with_graph_text(
         places = [chunks.Chunks(project.watched, place) for place in set(read) if place]
         own = (one.key for one in case.documents if any(place.node_of(one.id) is not None for place in places))
         case = replace(case, chunks=frozenset(own))
-        return replace(dossier, case=case, possible=[one for one in dossier.possible if one not in case.documents])
+        return replace(evidence, case=case, possible=[one for one in evidence.possible if one not in case.documents])
 
-    return list(map(with_chunks, dossiers))
+    return list(map(with_chunks, gathered))
 
 
 def _unretracted(stated: Sequence[AttestationRecord], library: _Library) -> Iterator[OwnAttestation]:

@@ -9,7 +9,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.identity import entity_key
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.entities.doses import given
-from edgeproof.core.entities.names import Role, can_vary, is_proper, plain_key, sure_key, why_it_has
+from edgeproof.core.entities.names import Role, can_vary, is_proper, merge_reason, plain_key, sure_key
 from edgeproof.graph.claims import lookup, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.entities import names, spellings
@@ -51,21 +51,23 @@ def ends(claims: Iterable[Claim], schema: Schema) -> Iterator[tuple[str, Role, b
                 yield name, role, bool(identifier)
 
 
-def hub(key: str) -> Name:
+def spelling_group(key: str) -> Name:
     """Return the nameless end that the names of one plain key link to, so that each can be set apart alone."""
     return Name(entity_key(key, f"plain {key}"))
 
 
-def _spokes(spelling: Spelling) -> list[Pair]:
+def _links_to_group(spelling: Spelling) -> list[Pair]:
     key = spelling.key
-    return [(Name(entity_key(name), name, reason=why_it_has(name, key)), hub(key)) for name in spelling.names]
+    return [
+        (Name(entity_key(name), name, reason=merge_reason(name, key)), spelling_group(key)) for name in spelling.names
+    ]
 
 
 def relink(project: Project, job_id: str | None, step: Callable[[Transaction], list[str]]) -> None:
     """Run a step that changes links and returns the keys whose group changed, and judge their claims again."""
 
     if keys := _regroup(project, job_id, step):
-        _move_stragglers(project, names.claims_of(project.graph, keys), job_id)
+        _regroup_late_claims(project, names.claims_of(project.graph, keys), job_id)
 
 
 def _regroup(project: Project, job_id: str | None, step: Callable[[Transaction], list[str]]) -> list[str]:
@@ -82,7 +84,7 @@ def _regroup(project: Project, job_id: str | None, step: Callable[[Transaction],
     return keys
 
 
-def _move_stragglers(project: Project, ids: Iterable[str], job_id: str | None) -> None:
+def _regroup_late_claims(project: Project, ids: Iterable[str], job_id: str | None) -> None:
     """Regroup those of the claims that were stored while a merge was being made, so that neither saw the other.
 
     Whoever stores claims and whoever merges both call this after they commit, and the later of them sees both.
@@ -95,13 +97,15 @@ def _move_stragglers(project: Project, ids: Iterable[str], job_id: str | None) -
             _regroup(project, job_id, lambda _, keys=keys: keys)  # type: ignore[misc]
 
 
-def catch_up(project: Project, claims: Sequence[Claim], job_id: str | None) -> None:
+def apply_current_groups(project: Project, claims: Sequence[Claim], job_id: str | None) -> None:
     """Give claims that have just been stored the groups that their ends have now."""
     groups = names.groups(project.graph, (key for one in claims for key in (one.subject_key, one.object_key)))
-    _move_stragglers(project, (one.id for one in claims if {one.subject_key, one.object_key} & groups.keys()), job_id)
+    _regroup_late_claims(
+        project, (one.id for one in claims if {one.subject_key, one.object_key} & groups.keys()), job_id
+    )
 
 
-def link_unasked(transaction: Transaction, alike: Sequence[Sequence[Pair]]) -> list[str]:
+def link_unless_identified_apart(transaction: Transaction, alike: Sequence[Sequence[Pair]]) -> list[str]:
     """Make each set of links, unless it would join names that a vocabulary gives different identifiers."""
     if not alike:
         return []
@@ -137,7 +141,7 @@ def merge_alike(project: Project, found: Iterable[tuple[str, Role, bool]], job_i
         grown = spellings.add(transaction, (Spelling(key, sorted(one), key in common) for key, one in written.items()))
         grown = [one for one in grown if len(set(map(entity_key, one.names))) > 1]
         merged.update(name for one in grown for name in one.names)
-        return link_unasked(transaction, list(map(_spokes, grown)))
+        return link_unless_identified_apart(transaction, list(map(_links_to_group, grown)))
 
     if written:
         relink(project, job_id, step)
@@ -184,29 +188,29 @@ def _merged(project: Project, keys: Iterable[str]) -> set[str]:
     return {key for key, found in names.members(project.graph, keys).items() if len(found) > 1}
 
 
-def meet(project: Project, claims: Iterable[Claim], job_id: str | None = None) -> set[str]:
+def merge_claim_names(project: Project, claims: Iterable[Claim], job_id: str | None = None) -> set[str]:
     """Merge the names of new claims with their other spellings, unless that is turned off. Return those linked."""
     return merge_alike(project, ends(claims, project.schema()), job_id) if project.settings.merge_names else set()
 
 
-def meet_watched(project: Project, claims: Sequence[Claim]) -> None:
-    """Do as `meet` does for stored claims of watched edges, and attach their new nodes to names merged before."""
-    meet(project, claims)
+def merge_watched_names(project: Project, claims: Sequence[Claim]) -> None:
+    """Merge other spellings of the names on watched edges, and attach their new nodes to names merged before."""
+    merge_claim_names(project, claims)
     nodes = dict(_nodes(claims))
     known = names.get(project.graph, [*nodes, *map(entity_key, nodes.values())])
     new = {name for node, name in nodes.items() if node not in known and entity_key(name) in known}
     attach_nodes(project, new, None)
     if known:
-        catch_up(project, claims, None)
+        apply_current_groups(project, claims, None)
 
 
-def meet_loaded(project: Project, lease: work.Lease) -> None:
-    """Do as `meet` does for all the claims that a job has stored. This is the job's last batch."""
+def merge_job_names(project: Project, lease: work.Lease) -> None:
+    """Merge other spellings of the names that a job loaded. This is the job's last batch."""
     graph, job_id = project.graph, lease.batch.job
     merged: set[str] = set()
     for batch in jobs.batches(graph, job_id):
         if batch.loaded and batch.claims:
             claims = spellings.claims(graph, jobs.batch_lists(graph, batch.id).claim_ids)
-            merged |= meet(project, claims, job_id)
-            catch_up(project, claims, job_id)
+            merged |= merge_claim_names(project, claims, job_id)
+            apply_current_groups(project, claims, job_id)
     work.finish(graph, lease.token, [Move(lease.batch.id, None, {"notes": [MERGED] if merged else []})])
