@@ -8,6 +8,7 @@ import typer
 from edgeproof.client import models
 from edgeproof.services.cli.output import Format, FormatOption, say, show
 from edgeproof.services.cli.session import connect, local_stack
+from edgeproof.services.mcp import command as mcp_command
 
 commands = typer.Typer()
 
@@ -39,14 +40,11 @@ def open_pages() -> None:
     webbrowser.open(address or "")
 
 
-@commands.command()
+@commands.command(help=mcp_command.SUMMARY)
 def mcp(
-    write: Annotated[bool, typer.Option("--write", help="Also offer tools that store claims and documents.")] = False,
-    second_reader: Annotated[
-        bool, typer.Option("--second-reader", help="Also offer tools that read a protocol's open cells.")
-    ] = False,
+    write: Annotated[bool, typer.Option("--write", help=mcp_command.WRITE)] = False,
+    second_reader: Annotated[bool, typer.Option("--second-reader", help=mcp_command.SECOND_READER)] = False,
 ) -> None:
-    """Serve agents over MCP, on standard input and output."""
     from edgeproof.services.mcp.server import create_server
 
     create_server(connect, write, second_reader).run("stdio")
