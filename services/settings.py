@@ -79,69 +79,133 @@ def celery_connection(url: str) -> tuple[str, dict[str, Any] | None, dict[str, A
 
 
 class Settings(BaseSettings):
-    """The settings of one project. docs/settings.md says what each means."""
+    """The settings of one project. scripts/reference.py makes the tables of docs/settings.md from these fields."""
 
-    model_config = SettingsConfigDict(env_prefix="EDGEPROOF_", env_ignore_empty=True, hide_input_in_errors=True)
+    model_config = SettingsConfigDict(
+        env_prefix="EDGEPROOF_", env_ignore_empty=True, hide_input_in_errors=True, use_attribute_docstrings=True
+    )
 
     home: Path = Field(default_factory=lambda: user_data_path("edgeproof"))
+    """The folder that holds one project. Unless set, it is in your data folder. `--home` sets it too."""
     api_url: str | None = None
+    """The address of an API that runs elsewhere. Commands then start nothing."""
     api_key: SecretStr | None = None
+    """The key that commands send, and that `edgeproof serve` accepts. The local servers make their own."""
+    user_cypher: bool = False
+    """Whether the API runs read-only Cypher that callers write. On the local Neo4j it does, unless you set this.
+    Named queries always run."""
+    requests_per_minute: int = Field(30_000, gt=0)
+    """The most requests that one key may make to one API process."""
+    largest_upload_mb: int = Field(4096, gt=0)
+    """The largest upload that the API accepts."""
 
     neo4j_uri: str | None = Field(None, validation_alias="neo4j_uri")
+    """[Your own Neo4j](operations.md#your-own-servers), in which to store the project. Unless set, one is started."""
     neo4j_username: str = Field("neo4j", validation_alias="neo4j_username")
+    """The user of your own Neo4j."""
     neo4j_password: SecretStr = Field(SecretStr(""), validation_alias="neo4j_password")
+    """That user's password."""
     neo4j_database: str | None = Field(None, validation_alias="neo4j_database")
+    """The database there. Unless set, it is that user's default."""
     redis_url: SecretStr | None = Field(None, validation_alias="redis_url")
+    """Your own Redis, which wakes the workers. Projects may share one. Unless set, one is started."""
     redis_password: SecretStr | None = None
+    """Its password as it is, unescaped. It is used if `REDIS_URL` holds none."""
     neo4j_heap: str = Field("1g", pattern=r"^\d+[mg]$")
+    """The local Neo4j's memory for transactions and queries."""
     neo4j_page_cache: str = Field("512m", pattern=r"^\d+[mg]$")
+    """The local Neo4j's memory for the graph's files."""
     neo4j_options: dict[Annotated[str, Field(pattern=r"^[\w.]+$")], Annotated[str, Field(pattern=r"^.*$")]] = {}
-
+    """More of the local Neo4j's configuration, as JSON: `{"db.checkpoint": "periodic"}`. It outranks ours."""
     gds: bool = False
-    user_cypher: bool = False
-    requests_per_minute: int = Field(30_000, gt=0)
-    largest_upload_mb: int = Field(4096, gt=0)
+    """Whether Graph Data Science may be used. `edgeproof analyse` turns it on for the local Neo4j."""
 
     method: Method = "cascade"
+    """The [method](verdicts.md#methods) whose verdicts go on the edges."""
     merge_names: bool = True
+    """Whether [names](names.md) that differ only in spelling, dose or form are merged as they arrive."""
     trivial_effects: dict[str, float] = {}
+    """For each measure, the largest effect that is too small to matter, as JSON.
+    [Pooling](pooling.md#the-verdict) has the defaults."""
     device: str = "auto"
+    """Where the entailment model that scores an extraction runs: `cpu`, or a PyTorch device such as `cuda:1` or
+    `mps`."""
     own_sources: Names = []
-    llm: Names = []
-    llm_base_url: Pairs = {}
-    llm_timeout: float = Field(120, gt=0)
-    llm_max_tokens: int = Field(1024, gt=0)
-    llm_requests_per_minute: int | None = Field(None, gt=0)
-    llm_concurrency: int = Field(4, gt=0)
-    llm_cached_replies: int = Field(200_000, ge=0)
-    llm_prices: dict[str, tuple[float, float]] = {}
-    local_llm_url: str | None = None
+    """Sites and documents that the graph was built from. They do not count as evidence for it."""
     base_rate: float | None = Field(None, gt=0, lt=1)
+    """The share of your claims that are true, which `verdict_probability` starts from. Unless set, it is
+    [estimated](verdicts.md#the-base-rate). 0.5 is even odds."""
     escalate_below: float = Field(0.8, ge=0.5, le=1)
+    """The cascade asks chat models when the local judge is less sure than this. At 1 it asks about every claim that
+    has a passage."""
     consensus_of: Literal["direct", "guided", "guided_few_shot", "rag"] = "rag"
+    """The method by which each model votes under `consensus`."""
     tie_breaker: str | None = None
+    """A further chat model, which decides tied votes."""
     larger_models: Pairs = {}
+    """Pairs of `model=larger model`. With no tie breaker, a larger model decides ties."""
+
+    llm: Names = []
+    """The [chat models](chat-models.md) to use, each as `provider:model`. A provider's key goes in its usual
+    variable, such as `OPENAI_API_KEY`."""
+    llm_base_url: Pairs = {}
+    """One address for all models, or pairs of `provider=address`. Unless set, it is the provider's."""
+    llm_timeout: float = Field(120, gt=0)
+    """Seconds to wait for a reply."""
+    llm_max_tokens: int = Field(1024, gt=0)
+    """The cap on a reply's length. A model that thinks gets eight times as much."""
+    llm_requests_per_minute: int | None = Field(None, gt=0)
+    """The most calls to each provider, by all workers together. Unless set, there is no limit."""
+    llm_concurrency: int = Field(4, gt=0)
+    """How many claims, and how many documents, one `io` worker asks about at once."""
+    llm_cached_replies: int = Field(200_000, ge=0)
+    """The most replies that are cached. The oldest are dropped first."""
+    llm_prices: dict[str, tuple[float, float]] = {}
+    """The prices of a million tokens, as JSON: `{"provider:model": [input, output]}`. Other models count as free."""
+    local_llm_url: str | None = None
+    """The address of the local Ollama, which extracts when no chat model is set. The local servers set it."""
 
     sources: Annotated[list[Literal["pubmed", "europepmc", "searxng"]], NoDecode] = []
+    """Where to search outside the project: any of `pubmed`, `europepmc` and `searxng`."""
     pubmed_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    """PubMed's address."""
     europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    """Europe PMC's address."""
     searxng_url: str | None = None
+    """The address of your SearXNG, which must allow the JSON format."""
     ncbi_api_key: SecretStr | None = None
+    """Sent to PubMed with each request. It raises the rate limit."""
     ncbi_email: str | None = None
+    """Sent to PubMed with each request."""
 
     watch_uri: str | None = None
+    """The Neo4j whose edges are [watched](validate-on-write.md), if it is not the project's."""
     watch_username: str = "neo4j"
+    """The user of that Neo4j."""
     watch_password: SecretStr = SecretStr("")
+    """That user's password."""
     watch_database: str | None = None
+    """The database whose edges are watched, if it is another one."""
     sweep_seconds: float | None = Field(None, gt=0)
-
+    """The pause between sweeps, each of which reads every watched edge to find changes. Unless set, sweeping takes at
+    most a tenth of the time."""
     webhooks: Names = []
+    """Addresses that are told when a verdict changes."""
     webhook_secret: SecretStr | None = None
+    """The key that signs those messages."""
+
     lease_seconds: float = Field(15, ge=2)
+    """How long a worker may be silent before another takes over its work."""
     max_attempts: int = Field(5, ge=1)
+    """How often a piece of work is tried before it is listed as failed."""
     work_seconds: float = Field(600, ge=5, le=10**7)
+    """How long one piece of work may take. Calls to chat models, reading, and whole-project tasks get ten times
+    this."""
     work_memory_mb: int = Field(2048, gt=0)
+    """How far a worker may grow beyond its size at the start."""
     stall_seconds: float = Field(60, gt=0)
+    """How long a lane's work may wait, with none of it moving, or the watcher go without a look for new edges, before
+    `status` says so. The lanes `consult` and `task` get ten times this."""
 
     @field_validator("own_sources", "llm", "sources", "webhooks", mode="before")
     @classmethod

@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import tomllib
 from pathlib import Path
@@ -13,7 +14,8 @@ from edgeproof.services.settings import Settings, variable
 from tests.claims import triple
 
 ROOT = Path(__file__).parents[1]
-DOCS = "\n".join(page.read_text() for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))))
+PAGES = [ROOT / "README.md", *sorted(page for page in (ROOT / "docs").glob("*.md") if page.name != "commands.md")]
+DOCS = "\n".join(page.read_text() for page in PAGES)
 PROVENANCE = (ROOT / "docs" / "provenance.md").read_text()
 
 
@@ -21,6 +23,26 @@ def blocks(language, text=DOCS):
     found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
     assert found
     return found
+
+
+def test_the_reference_of_commands_and_settings_is_current():
+    pages = runpy.run_path(ROOT / "scripts" / "reference.py")["pages"]()
+    stale = [page.name for page, text in pages.items() if page.read_text(encoding="utf-8") != text]
+    assert not stale, f"Out of date: {', '.join(stale)}. Renew them with: python scripts/reference.py"
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
+        for file, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert broken == []
 
 
 def test_every_setting_command_and_named_query_is_documented():

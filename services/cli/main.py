@@ -50,7 +50,7 @@ JOBS = {
 """The headings of `--help`, each with the modules whose commands it lists."""
 
 
-def _names(commands: typer.Typer) -> list[str]:
+def command_names(commands: typer.Typer) -> list[str]:
     """Return the names of a module's commands and groups of commands, as they are typed."""
     single = [
         one.name or get_command_name(getattr(one.callback, "__name__", "")) for one in commands.registered_commands
@@ -64,7 +64,7 @@ class _GroupedByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         widest = max(map(len, self.commands))
         for heading, modules in JOBS.items():
-            names = [name for module in modules for name in _names(module.commands)]
+            names = [name for module in modules for name in command_names(module.commands)]
             with formatter.section(heading):
                 formatter.write_dl(
                     [(name.ljust(widest), self.commands[name].get_short_help_str(200)) for name in names]

@@ -117,7 +117,7 @@ def extract(
 
 @commands.command()
 def extracted(
-    job_id: str,
+    job_id: Annotated[str, typer.Argument(help="The id of an `extract`, as `jobs` lists it.")],
     rejected: Annotated[bool, typer.Option("--rejected", help="What was rejected, with the reasons.")] = False,
     passes: Annotated[bool, typer.Option("--passes", help="Compare the passes.")] = False,
     how: FormatOption = Format.table,
@@ -131,7 +131,7 @@ def extracted(
 
 @commands.command()
 def keep(
-    mentions: list[str],
+    mentions: Annotated[list[str], typer.Argument(help="Their ids, as `extracted --rejected` lists them.")],
     delete: Annotated[bool, typer.Option("--delete", help="Reject them instead.")] = False,
 ) -> None:
     """Keep extracted triples that the filters rejected."""

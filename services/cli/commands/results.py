@@ -47,9 +47,9 @@ def query(
 
 @commands.command()
 def claims(
-    verdict: models.Label | None = None,
+    verdict: Annotated[models.Label | None, typer.Option(help="Only claims with this verdict.")] = None,
     subject: Annotated[str | None, typer.Option(help="Any part of the name.")] = None,
-    predicate: str | None = None,
+    predicate: Annotated[str | None, typer.Option(help="This predicate, or one of its aliases in the schema.")] = None,
     object_: Annotated[str | None, typer.Option("--object", help="Any part of the name.")] = None,
     gate: Annotated[models.Gate | None, typer.Option(help="Claims that the gate keeps out.")] = None,
     how: FormatOption = Format.table,

@@ -27,8 +27,8 @@ def _await(client: Client, claim_id: str) -> None:
 @commands.command()
 def review(
     claim_id: Annotated[str | None, typer.Argument(help="With none, list the queue.")] = None,
-    verdict: Annotated[models.Label | None, typer.Argument()] = None,
-    note: str = "",
+    verdict: Annotated[models.Label | None, typer.Argument(help="Yours.")] = None,
+    note: Annotated[str, typer.Option(help="Why. It becomes part of the verdict's reason.")] = "",
     grade: Annotated[models.Grade | None, typer.Option(help="How certain the evidence is, for `train`.")] = None,
     how: FormatOption = Format.table,
 ) -> None:
@@ -71,7 +71,7 @@ def _describe(claim: models.Claim) -> None:
 def accuracy(
     sample_id: Annotated[str | None, typer.Argument(help="Go on with this sample.")] = None,
     margin: Annotated[float, typer.Option(min=0.01, max=0.5, help="Half the width of the 95% interval.")] = 0.05,
-    seed: int | None = None,
+    seed: Annotated[int | None, typer.Option(help="Makes the draw repeatable.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the past samples.")] = False,
     how: FormatOption = Format.table,
 ) -> None:

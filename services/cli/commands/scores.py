@@ -17,7 +17,9 @@ _FIGURE = ("regime", "precision", "recall", "f1", "extracted", "reference")
 def score(
     run: Annotated[str, typer.Argument(help="A triple file, an extraction's job, or a score to repeat.")],
     reference: Annotated[str, typer.Option(help="A triple file, or a stored reference as NAME or NAME@VERSION.")],
-    matching: Annotated[models.Matching, typer.Option("--match")] = "strict",
+    matching: Annotated[
+        models.Matching, typer.Option("--match", help="When two triples count as the same.")
+    ] = "strict",
     passes: Annotated[list[str] | None, typer.Option("--pass", help="Only this pass of the job. Repeatable.")] = None,
     unfiltered: Annotated[bool, typer.Option("--unfiltered", help="Include what the job's filters rejected.")] = False,
     how: FormatOption = Format.table,
@@ -80,8 +82,8 @@ def audit(
     refer: Annotated[bool, typer.Option("--refer", help="Leave it to an expert.")] = False,
     synonym: Annotated[list[str] | None, typer.Option(help="ITS NAME=THE REFERENCE'S NAME. Repeatable.")] = None,
     noise: Annotated[list[str] | None, typer.Option(help="The name that is noise. Repeatable.")] = None,
-    note: str = "",
-    level: models.Level = "triple",
+    note: Annotated[str, typer.Option(help="Why. It is kept with the finding.")] = "",
+    level: Annotated[models.Level, typer.Option(help="Compare whole triples, or only their two ends.")] = "triple",
     summary: Annotated[bool, typer.Option("--summary", help="Only the figures, and what to fix.")] = False,
     missed: Annotated[bool, typer.Option("--missed", help="List what the run missed.")] = False,
     how: FormatOption = Format.table,

@@ -118,13 +118,16 @@ def worker(
 
 
 @commands.command()
-def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="The port to listen on.")] = 8000,
+) -> None:
     """Run only the API, for the project in NEO4J_URI and REDIS_URL."""
     os.execv(sys.executable, [sys.executable, "-m", "edgeproof.services", "api", "--host", host, "--port", str(port)])
 
 
 @commands.command()
-def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
+def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")]) -> None:
     """Write the whole local project to a file. The servers restart."""
     from edgeproof.services.stack import backup as backups
 
@@ -134,7 +137,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
 
 @commands.command()
 def restore(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file that `backup` wrote.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before replacing claims or documents.")] = False,
 ) -> None:
     """Replace the local project with a backup."""
