@@ -102,7 +102,9 @@ def _study_rows(one: OutcomeMaterial) -> Iterator[Row]:
         second, status = cell.second_reader, _STATUSES[cell.state]
         status += f" by {cell.decided_by}" if cell.decided_by else ""
         agreed = f"{second.agent} agrees" if second and second.agrees else ""
-        yield [cell.study_name, phrases.result(cell), Cell(status, agreed), parts.get(cell.study, "Not counted")]
+        measured = "".join(own.measured for own in cell.candidates[:1] if cell.state == "proposed")
+        result = Cell(phrases.result(cell), measured and f"Printed as: {measured}")
+        yield [cell.study_name, result, Cell(status, agreed), parts.get(cell.study, "Not counted")]
 
 
 def _domains(finding: models.ProtocolFinding) -> Table:
