@@ -17,6 +17,10 @@ MOST_MEMBERS = 100
 """The files that a tar may hold. Each is kept open, and a KGX archive has two."""
 MOST_ZIPPED = 10_000
 """The files that a zip may hold."""
+MOST_ARMS = 40
+"""Of one trial on one outcome. Each pair of them is stored."""
+MOST_HELD_ROWS = 200_000
+"""The rows of a table of arms or of RevMan's, which are held together until each has found its trial."""
 LARGEST_WORKBOOK = 2 << 30
 """Unpacked."""
 LONGEST_END = 20_000

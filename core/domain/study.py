@@ -70,6 +70,10 @@ class StudyFacts:
     design_effect: float | None = None
     peto: bool | None = None
     """Whether Peto's odds ratio is asked for."""
+    comparator_arm: str | None = None
+    """The comparator arm's name. It is given, with `arm`, by a source that lists all of a trial's arms."""
+    pooling: str | None = None
+    """How the analysis that it belongs to is pooled, such as "M-H, random"."""
 
     def stated(self) -> dict[str, object]:
         """Return the facts that are known, by name."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.formats.rows import analyses, pairs
+from edgeproof.core.formats.rows import analyses, arm_columns, pairs
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, column_key
 from edgeproof.core.formats.rows.results import names_results, why_no_result
 
@@ -37,6 +37,8 @@ class UnmappedTableError(InputError):
 
 def _names_given(keys: Sequence[str]) -> tuple[str, ...]:
     """Return the parts of a claim that a reviewer's tool writes in a layout of its own."""
+    if arm_columns.are_of_arms(tuple(keys)):
+        return ENDS
     return analyses.names_given(keys) or pairs.names_given(keys)
 
 
@@ -51,8 +53,9 @@ def find_header(
         return (0, list(columns.order)) if any(len(cells) >= len(columns.order) for cells in opening) else None
     for at, cells in enumerate(opening):
         keys = columns.keys(cells)
+        named = _names_given([*keys, *(name for name, _ in columns.fixed if name not in ENDS)])
         # When the user gives all the needed values, the header is known by the columns of its results.
-        if set(needed) <= {*keys, *_names_given(keys)} and (needed or names_results(keys)):
+        if set(needed) <= {*keys, *named} and (needed or names_results(keys)):
             if twice := {key for key in keys if key and keys.count(key) > 1}:
                 message = f"{name} line {at + 1}: two columns are named {min(twice)}."
                 if tuple(needed) == ENDS:
@@ -68,6 +71,10 @@ def as_record(
     """Yield a row's cells under their columns, or nothing for a blank row, Markdown's lines or a repeated header."""
     if any(map(str.strip, cells)) and columns.keys(cells) != keys and not _MARKDOWN.fullmatch("".join(cells).strip()):
         named = (key or f"column_{number}" for number, key in enumerate(chain(keys, repeat("")), 1))
+        if arm_columns.are_of_arms((*keys, *(name for name, _ in columns.fixed if name not in ENDS))):
+            # Its blank cells are kept, since a row is known to be an arm's by its columns.
+            yield Record(name, line, dict(zip(named, [*cells, *[""] * (len(keys) - len(cells))], strict=False)))
+            return
         fields = {key: cell for key, cell in zip(named, cells, strict=False) if cell.strip()}
         # Any line would pass for a claim once the user's values are added. RevMan's own headings are read later.
         if columns.fixed and names_results(keys) and not analyses.names_given(keys) and (why := why_no_result(fields)):
@@ -95,6 +102,8 @@ def no_header(opening: Sequence[Sequence[str]], name: str, needed: Sequence[str]
         f"--map {shlex.quote(f'{end}={_likeliest(end, headers) or unknown.get(end, _ANY)}')}" for end in missing
     )
     advice = f"Say which is which, such as {maps}. If there is no header, give --columns subject,predicate,object."
+    if arm_columns.are_nearly_of_arms(keys):
+        advice += f" If each row is one arm, it needs {arm_columns.EXPECTED}: name yours as in --map total=COLUMN."
     return _unmapped(f"{message} {advice}", opening[filled.index(headers) if headers else 0 :], headers, columns)
 
 

@@ -11,11 +11,14 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.study import ARMS, StudyFacts
+from edgeproof.core.formats.decoding import ReadOptions
 from edgeproof.core.formats.rows.fields import Row
 from edgeproof.core.formats.rows.records import Columns, Record
 from edgeproof.core.formats.rows.results import is_a_figure, names_results
 
 _ARM = re.compile(r"(?:treat(?:ment)?|trt|arm|t)[_.]?([12])")
+ANY_EFFECT = "affects"
+"""The predicate of a table that gives figures, and makes no claim about their direction."""
 _OTHER_SIDE = {"intervention": "comparator", "comparator": "intervention"}
 
 
@@ -30,8 +33,21 @@ def names_given(columns: Iterable[str]) -> tuple[str, ...]:
     return ("subject",) if len(_columns(known)) == 2 and names_results(known) else ()
 
 
-def _is_control(name: str) -> bool:
-    return not Claim("", "", "", comparator=name).active_comparator
+def is_control(name: str) -> bool:
+    """Whether an arm's name is only a word for "control"."""
+    return normalise(name) == "none" or not Claim("", "", "", comparator=name).active_comparator
+
+
+def outcome_named_after(file: str, options: ReadOptions) -> str:
+    """Return the outcome of a table that names none, and say so: its sheet's name, or else its file's."""
+    stem, sheet = re.fullmatch(r"(?s)(.*?)(?:\.\w+(?:\.gz)?)?(?: \[(.+)\])?", file).groups("")  # type: ignore[union-attr]
+    is_plain = re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|blad)? ?\d*|data", sheet)
+    name = " ".join((f"{stem} {sheet}" if is_plain else sheet).replace("_", " ").split()) or file
+    options.note(
+        f"{file} has no column outcome, so its outcome is called {name!r}. "
+        """To name it, add that column, or load it again with --map 'outcome="NAME"'."""
+    )
+    return name
 
 
 def _turned(facts: StudyFacts) -> dict[str, Any]:
@@ -73,18 +89,18 @@ class Pairs:
         if (
             is_named
             and (subject in first) != (subject in second)
-            and not _is_control(first if subject in first else second)
+            and not is_control(first if subject in first else second)
         ):
             turn = subject in second
-        elif _is_control(first) != _is_control(second):
-            turn = _is_control(first)
+        elif is_control(first) != is_control(second):
+            turn = is_control(first)
         else:
             turn = (second, first) in self._seen
         self._seen.add((second, first) if turn else (first, second))
         treated, control = reversed(arms) if turn else arms
         fields = fields | ({} if is_named else {"subject": treated})
         fields |= {"arm": treated} if is_named and subject != normalise(treated) else {}
-        if not _is_control(control) or ("comparator" in fields and "comparator" not in self._fixed):
+        if not is_control(control) or ("comparator" in fields and "comparator" not in self._fixed):
             fields["comparator"] = control
         return replace(record, fields=_other_way_round(fields) if turn else fields)
 

@@ -18,7 +18,19 @@ from edgeproof.core.formats.rows.numbers import number
 
 _NOT_REPORTED = {"", "na", "n/a", "nan", "nr", "null", "-", "–", "—", "not estimable"}
 _FLAGS = ("crossover", "change", "cluster", "peto")
-_WORDS = ("author", "citation", "arm", "specimen", "stratum", "subgroup", "analysis", "time", "time_point", "follow_up")
+_WORDS: tuple[str, ...] = (
+    "author",
+    "citation",
+    "arm",
+    "specimen",
+    "stratum",
+    "subgroup",
+    "analysis",
+    "time",
+    "time_point",
+    "follow_up",
+)
+_WORDS += ("comparator_arm", "pooling")
 _OF_CLUSTERS = ("clusters", "cluster_size", "icc", "design_effect")
 _DETAILS = ("se", "p_value", "ci_level", *_FLAGS, *_WORDS, *_OF_CLUSTERS)
 """Our columns that say something only of a row that otherwise describes a study."""
@@ -136,8 +148,13 @@ def study_label(fields: Mapping[str, Any]) -> str | None:
     if not names_results(fields):
         return None
     cells = {_ours(c) or c: str(value).strip() for c, value in fields.items() if not is_unreported(value)}
-    label, author, year = cells.get("label"), cells.get("author"), str(_value("year", "", cells.get("year", "")) or "")
-    if label and _TOTAL.fullmatch(re.sub(r"\(.*\)|[:.]", "", label).strip()) and not (year or "studies" in fields):
+    return study_name(cells.get("label"), cells.get("author"), cells.get("year"), "studies" in fields)
+
+
+def study_name(label: str | None, author: str | None, dated: str | None, is_pooled: bool = False) -> str | None:
+    """Return one name for a study from the cells that name it. Raise ValueError if they name a total."""
+    year = str(_value("year", "", dated or "") or "")
+    if label and _TOTAL.fullmatch(re.sub(r"\(.*\)|[:.]", "", label).strip()) and not (year or is_pooled):
         raise ValueError(f"{label!r} is a total, which would count its studies twice. If it is a trial, add its year")
     if author and (not label or label.isdecimal()):
         # One author can have two trials in a year, so the table's own number stays in the name.

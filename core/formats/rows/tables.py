@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from edgeproof.core.formats.rows import arm_columns, results
 from edgeproof.core.formats.rows.headers import OPENING, as_record, find_header, no_header
 from edgeproof.core.formats.rows.numbers import decimal_marks, with_decimal_points
 from edgeproof.core.formats.rows.records import Record, Rejection
-from edgeproof.core.formats.rows.results import is_measured
 from edgeproof.core.formats.rows.row_file import RowFile
 
 _SEPARATORS = ",\t;|"
@@ -35,6 +35,7 @@ def read_table(file: RowFile) -> Iterator[Record | Rejection]:
     with file.text() as text:
         separator, start, keys = _layout(list(islice(file.lines(text), OPENING)), file)
     marks: set[str] = set()
+    is_measured = arm_columns.is_measured if arm_columns.are_of_arms(tuple(keys)) else results.is_measured
     if any(map(is_measured, keys)):  # Its last row may be the one that shows what "1.250" means in its first.
         records = (one for one in _read(file, separator, start, keys) if isinstance(one, Record))
         marks = decimal_marks(records, is_measured, separator)

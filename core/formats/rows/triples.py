@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from typing import IO
 
 from edgeproof.core.domain.errors import InputError
+from edgeproof.core.domain.limits import MOST_HELD_ROWS
 from edgeproof.core.formats.decoding import ReadOptions, base_name, fingerprint, suffix, tar_members
 from edgeproof.core.formats.papers.documents import is_document
-from edgeproof.core.formats.rows import analyses
+from edgeproof.core.formats.rows import analyses, arms
+from edgeproof.core.formats.rows.arm_columns import are_of_arms
 from edgeproof.core.formats.rows.dialects.context import Context, Fields
 from edgeproof.core.formats.rows.dialects.registry import as_rows, is_node
 from edgeproof.core.formats.rows.files import format_of, read_records
@@ -93,6 +95,8 @@ def _rows(
     context = Context(base_name(path), fingerprint(stream), nodes, columns, options)
     fixed, pairs = dict(columns.fixed), Pairs(columns)
     of_revman: list[Record] = []
+    of_arms: list[Record] = []
+    besides = {name: value for name, value in fixed.items() if name not in ENDS}
     for record in read_records(stream, path, ENDS, columns, options):
         if isinstance(record, Rejection):
             yield record
@@ -100,8 +104,13 @@ def _rows(
             raise InputError(f"{record.file}: this is a whole project. Load it with `edgeproof import`.")
         elif analyses.names_given(record.fields):
             of_revman.append(Record(record.file, record.line, record.fields | fixed))
+        elif are_of_arms((*record.fields, *besides)):
+            of_arms.append(Record(record.file, record.line, record.fields | besides))
         elif not is_node(record.fields):
             rows = as_rows(record.fields | fixed, context)
             yield from (pairs.placed(Record(record.file, record.line, row)) for row in rows)
+        if len(of_arms) + len(of_revman) > MOST_HELD_ROWS:
+            raise InputError(f"{base_name(path)}: more than {MOST_HELD_ROWS:,} rows of trials. Split it by outcome.")
+    yield from arms.by_pair(of_arms, fixed, options)
     if of_revman:
         yield from analyses.by_analysis(of_revman, fixed, options)

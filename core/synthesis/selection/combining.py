@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Literal, NamedTuple, get_args
 
+from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.study import ARMS, StudyFacts
 from edgeproof.core.domain.verdict import NUMBERS, Attestation
 from edgeproof.core.synthesis import estimates
@@ -141,6 +142,25 @@ def _controls(arms: Sequence[_Comparison], whole: int | None) -> list[Group]:
     return kept
 
 
+def _by_name(comparisons: Sequence[_Comparison]) -> tuple[list[Group], list[Group]] | None:
+    """Return the treated arms and the controls, each once, if every result names both and they fit in the trial."""
+    named = [(one, one.result.facts) for one in reversed(comparisons)]
+    if not all(facts.arm and facts.comparator_arm for _, facts in named):
+        return None
+    treated = list({normalise(facts.arm or ""): one.treated for one, facts in named}.values())
+    controls = list({normalise(facts.comparator_arm or ""): one.control for one, facts in named}.values())
+    whole = max(facts.participants or 0 for _, facts in named) or math.inf
+    # Two files may give one control two names. Only a review's authors split one into equal parts.
+    controls = controls if all(facts.pooling for _, facts in named) else list(dict.fromkeys(controls))
+    return (treated, controls) if sum(one.total for one in (*treated, *controls)) <= whole else None
+
+
+def _outnumber(arms: Sequence[_Comparison]) -> bool:
+    """Return whether these arms hold more people than a source that lists all the trial's arms gives it."""
+    sizes = [facts.participants for one in arms if (facts := one.result.facts).comparator_arm and facts.participants]
+    return arms[0].control.total + sum(one.treated.total for one in arms) > max(sizes, default=math.inf)
+
+
 def _with_other_arms(results: Sequence[Attestation]) -> Combined:
     """Return the first result, joined by those of other arms."""
     first, comparisons, whole = results[0], _comparisons(results), _whole_size(results)
@@ -148,17 +168,23 @@ def _with_other_arms(results: Sequence[Attestation]) -> Combined:
     # In a crossover trial the arms are the same people. An adjusted effect is not ours to work out again.
     if not kept or kept[0].result is not first or first.facts.crossover or _is_adjusted(first.facts):
         return Combined(first.facts, (first,))
-    for new in sorted(comparisons[1:], key=lambda one: one.control != kept[0].control):
-        if _is_another_arm(new, kept, whole):
-            kept.append(new)
-    if len(kept) == 1:
+    if named := _by_name(comparisons):
+        kept, (treated, controls) = comparisons, named
+    else:
+        for new in sorted(comparisons[1:], key=lambda one: one.control != kept[0].control):
+            if _is_another_arm(new, kept, whole) and not _outnumber([*kept, new]):
+                kept.append(new)
+        treated, controls = [one.treated for one in kept], _controls(kept, whole)
+    if len(treated) == len(controls) == 1:
         return Combined(first.facts, (first,))
-    treated, controls = [one.treated for one in kept], _controls(kept, whole)
-    people = sum(group.total for group in (*treated, *controls))
-    facts = replace(_as_one(first.facts, treated, controls), participants=people, dose=None, arm=None)
-    note = f"{len(kept)} arms are combined, " + (
-        "against one control" if len(controls) == 1 else "as are their controls"
-    )
+    facts = _as_one(first.facts, treated, controls)
+    facts = replace(facts, participants=sum(group.total for group in (*treated, *controls)))
+    facts = replace(facts, comparator_arm=None) if len(controls) > 1 else facts
+    if len(treated) == 1:
+        note = f"{len(controls)} comparator arms are combined"
+    else:
+        facts, against = replace(facts, dose=None, arm=None), len(controls) == 1 and "against one control"
+        note = f"{len(treated)} arms are combined, {against or 'as are their controls'}"
     return Combined(facts, tuple(one.result for one in kept), note)
 
 
