@@ -114,7 +114,9 @@ def give_back(project: Project, lease: work.Lease, error: Exception) -> None:
     log.error(
         "work failed", exc_info=None if expected else error, extra={"fields": {"ids": lease.ids[:5], "cause": cause}}
     )
-    moves = [life.postponed(item, cause, 0.25 * 2**item.attempts) for item in lease.items]
+    # After its last attempt, work is leased only to be set aside, and that need not wait.
+    most = project.settings.max_attempts
+    moves = [life.postponed(one, cause, 0.25 * 2**one.attempts if one.attempts < most else 0) for one in lease.items]
     work.finish(project.graph, lease.token, moves)
 
 

@@ -24,7 +24,9 @@ from edgeproof.services.workers.loops import every, while_set
 
 log = logging.getLogger(__name__)
 BUSY_SECONDS = 0.3
-"""The pause between looks while work is due or a job is running. A small job's end is noticed within it."""
+"""The pause between looks while work is due or a job is running."""
+QUICK_SECONDS, NEW_FOR = 0.08, 2.0
+"""The pause while a job is new, and the seconds for which it is. A small job's time is mostly its few pauses."""
 LOOK_SHARE, LONGEST_WAIT = 0.03, 5.0
 """The share of the time that looking at a job may take, or of its age that it may wait. And the most, in seconds."""
 IDLE_SECONDS = 1.0
@@ -40,6 +42,10 @@ class _Pace:
 
     def __init__(self) -> None:
         self._first = self._next = time.monotonic()
+
+    @property
+    def is_new(self) -> bool:
+        return time.monotonic() - self._first < NEW_FOR
 
     def run(self, look: Callable[[], None]) -> None:
         """Look, unless it is too soon. The wait is long only where looking is slow and the job is old."""
@@ -64,8 +70,10 @@ class _Lookout:
             (event.set if state else event.clear)()
         for lane in now.due:
             self._project.wake(lane)
-        if not now.due and not now.running:
-            wait_for_work(self._project, IDLE_SECONDS - BUSY_SECONDS)
+        if now.due or now.running:
+            time.sleep(BUSY_SECONDS - QUICK_SECONDS)
+        else:
+            wait_for_work(self._project, IDLE_SECONDS - QUICK_SECONDS)
 
     def advance_jobs(self) -> None:
         """Move each unfinished job on. Paused ones seldom change, so on their own they are looked at less often."""
@@ -73,6 +81,8 @@ class _Lookout:
         for job_id, pace in self._paces.items():
             pace.run(partial(advance, self._project, job_id, partial(self._add_last_work, job_id)))
         base_rates.follow(self._project)
+        if self._paces and not any(pace.is_new for pace in self._paces.values()):
+            time.sleep(BUSY_SECONDS - QUICK_SECONDS)
         self.running.wait(IDLE_SECONDS)
 
     def _add_last_work(self, job_id: str) -> bool:
@@ -93,8 +103,8 @@ def run_sweeper(project: Project) -> None:
             every(IDLE_SECONDS, Webhook(project, url, secret).deliver)
         except InputError as error:  # The sweeper's other work must go on.
             log.error("No webhook is sent: %s", error)
-    every(BUSY_SECONDS, lookout.look)
-    while_set(lookout.has_jobs, BUSY_SECONDS, lookout.advance_jobs)
+    every(QUICK_SECONDS, lookout.look)
+    while_set(lookout.has_jobs, QUICK_SECONDS, lookout.advance_jobs)
     while_set(lookout.watching, 0.25, watcher.tick)
     while_set(lookout.watching, 0.25, watcher.follow_chunks)
     while_set(lookout.watching, 0.5, watcher.sweep)
