@@ -58,7 +58,9 @@ def pytest_collection_modifyitems(items):
 def stack(tmp_path_factory):
     """One project with no chat model. Tests keep apart by using names of their own."""
     # One test's claims must not move the probabilities of another's.
-    with stacks.running(tmp_path_factory.mktemp("stack"), EDGEPROOF_BASE_RATE="0.5") as running:
+    # A new server's first sweep is slow, and by default the next would wait nine times as long.
+    settings = {"EDGEPROOF_BASE_RATE": "0.5", "EDGEPROOF_SWEEP_SECONDS": "0.5"}
+    with stacks.running(tmp_path_factory.mktemp("stack"), **settings) as running:
         yield running
 
 

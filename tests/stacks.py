@@ -29,11 +29,12 @@ PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h"}
 
 
 def eventually(probe, seconds=90):
-    """The first true value that `probe` gives."""
-    deadline = time.monotonic() + seconds
+    """The first true value that `probe` gives. It is asked ever less often, to leave the cores to the work."""
+    started = time.monotonic()
     while not (value := probe()):
-        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"still {value!r} after {seconds} s"
+        time.sleep(min(0.05 + waited / 20, 0.25))
     return value
 
 

@@ -6,9 +6,9 @@ from edgeproof.graph.database import Database
 from edgeproof.graph.migrations import purge
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def indexed(bare_server):
-    """A Neo4j whose indexes stay until the module ends, since they take longer to make than its tests to run."""
+    """A Neo4j whose indexes stay until these tests end. Making them is slow, and has every statement planned again."""
     with closing(Database(bare_server[0], "neo4j", bare_server[1])) as database:
         yield database
         purge(database)

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from edgeproof.client import ApiError, models
 from tests.browser import job_state, select, visit
 from tests.claims import edges, triple
-from tests.services.connected.test_web import page as page
 from tests.stacks import COMMAND, write_rows
 
 
@@ -98,8 +97,8 @@ def test_a_sample_hides_stances_leaves_out_the_unsure_and_is_listed(outside, pag
 
 
 def test_the_form_keeps_what_was_typed_and_a_triple_equal_to_an_edited_one_is_another(outside, page):
-    outside.add({"id": "sorghum", "text": "Sorghum holds tannins and zinc. It grows in dry places."})
-    open_(outside, page, f"/document/{outside.client.document('sorghum').key}")
+    outside.add({"id": "carob", "text": "Carob holds tannins and zinc. It grows in dry places."})
+    open_(outside, page, f"/document/{outside.client.document('carob').key}")
     page.get_by_role("tab", name="Triples").click()
     select(page, "It grows")
     fill(page, "millet", "", "")
@@ -107,28 +106,28 @@ def test_the_form_keeps_what_was_typed_and_a_triple_equal_to_an_edited_one_is_an
     expect(page.get_by_label("Subject")).to_have_count(0)
     select(page, "It grows")
     expect(page.get_by_label("Subject")).to_have_value("")
-    fill(page, "sorghum", "contains", "tannins")
-    select(page, "Sorghum holds tannins and zinc.")
+    fill(page, "carob", "contains", "tannins")
+    select(page, "Carob holds tannins and zinc.")
     for tab in ("Results", "Triples"):
         page.get_by_role("tab", name=tab).click()
     page.get_by_role("button", name="Add").dblclick()
     press(page, "Edit")
     page.get_by_label("Object").fill("zinc")
     press(page, "Save")
-    expect(page.get_by_role("link", name="sorghum contains zinc")).to_be_visible()
+    expect(page.get_by_role("link", name="carob contains zinc")).to_be_visible()
 
-    select(page, "Sorghum holds tannins and zinc.")
-    fill(page, "sorghum", "contains", "tannins")
+    select(page, "Carob holds tannins and zinc.")
+    fill(page, "carob", "contains", "tannins")
     press(page, "Add")
     expect(page.locator(".item")).to_have_count(2)
-    assert [edge["object"] for edge in edges(outside, "sorghum")] == ["tannins", "zinc"]
+    assert [edge["object"] for edge in edges(outside, "carob")] == ["tannins", "zinc"]
 
     zinc = page.locator(".item", has_text="zinc")
     zinc.get_by_role("button", name="Delete").dblclick(delay=150)
     expect(zinc).to_contain_text("deleted")
     zinc.get_by_role("button", name="Undo").click()
     expect(zinc).to_contain_text("kept")
-    assert [edge["object"] for edge in edges(outside, "sorghum")] == ["tannins", "zinc"]
+    assert [edge["object"] for edge in edges(outside, "carob")] == ["tannins", "zinc"]
 
 
 def test_a_corrected_paper_keeps_its_annotations(outside, page, tmp_path):

@@ -1,53 +1,23 @@
 """The pages, in real Chromium."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from edgeproof.client import models
-from tests.browser import card, job_state
+from tests.browser import card, job_state, press, send, visit
 from tests.claims import edges, triple
 from tests.stacks import write_rows
 
-expect.set_options(timeout=60_000)
 HOSTILE = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script>"
 
 
-@pytest.fixture
-def page(outside):
-    """Signed in as a writer named Robin. A script error or a request to another address fails the test."""
-    address, faults = outside.env["EDGEPROOF_API_URL"], []
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
-    ):
-        page = browser.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request",
-            lambda request: request.url.removeprefix("blob:").startswith(address) or faults.append(request.url),
-        )
-        page.goto(address)
-        for key, shown in (
-            ("wrong", "That key is not known"),
-            (outside.client.add_key("Robin", "write").secret, "Robin · write"),
-        ):
-            page.get_by_label("API key").fill(key)
-            page.get_by_role("button", name="Sign in").click()
+def test_a_wrong_key_is_refused_and_the_right_one_shows_its_name_and_role(outside, browser):
+    key = outside.client.add_key("Robin", "write").secret
+    with browser.new_page() as page:
+        page.goto(outside.env["EDGEPROOF_API_URL"])
+        for typed, shown in (("wrong", "That key is not known"), (key, "Robin · write")):
+            page.get_by_label("API key").fill(typed)
+            press(page, "Sign in")
             expect(page.get_by_text(shown)).to_be_visible()
-        yield page
-    assert faults == []
-
-
-def visit(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-
-
-def send(page, label, name, text, button):
-    page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
-    page.get_by_role("button", name=button, exact=True).click()
 
 
 def test_from_upload_to_verdict_review_audit_and_a_new_reference(outside, page):
@@ -187,13 +157,13 @@ def test_papers_are_fetched_from_pubmed_and_read_and_an_unknown_one_is_listed(ou
 
 
 def test_a_panel_of_chat_models_is_chosen_to_score_a_run(outside, page, tmp_path):
-    gold = [triple("fonio", "decreases", "fatigue"), triple("teff", "decreases", "cramp")]
+    gold = [triple("white fonio", "decreases", "fatigue"), triple("teff", "decreases", "cramp")]
     outside.client.add_reference("cereals", [write_rows(tmp_path / "gold.jsonl", gold)])
     asked = len(outside.chat.requests)
     visit(page, "Audits")
     page.get_by_label("Reference", exact=True).select_option("cereals@1")
     page.get_by_label("Matching").select_option("panel")
-    run = "s,p,o\nfonio,decreases,evening fatigue\nteff,decreases,evening cramp\n"
+    run = "s,p,o\nwhite fonio,decreases,evening fatigue\nteff,decreases,evening cramp\n"
     send(page, "Run's file", "run.csv", run, "Score")
     expect(page.get_by_role("heading", name="1 of 1:")).to_contain_text("teff")
     expect(card(page, "Figures")).to_contain_text("openai:careful + openai:yes-man + ollama:careful")

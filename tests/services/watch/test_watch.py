@@ -1,9 +1,12 @@
 """Watching a user's graph that is not the one that holds our records."""
 
 import time
+from contextlib import closing
 
 import pytest
 
+from edgeproof.graph.database import Database
+from edgeproof.graph.migrations import purge
 from tests import stacks
 from tests.claims import FIXED
 from tests.stacks import eventually
@@ -14,6 +17,8 @@ EVERYTHING = "MATCH (n) OPTIONAL MATCH (n)-[r]->(m) RETURN labels(n), properties
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, bare_server):
     uri, password = bare_server
+    with closing(Database(uri, "neo4j", password)) as database:
+        purge(database)  # Indexes that other tests left would hide any that a watch made.
     with stacks.running(
         tmp_path_factory.mktemp("home"), EDGEPROOF_WATCH_URI=uri, EDGEPROOF_WATCH_PASSWORD=password
     ) as stack:
