@@ -110,7 +110,7 @@ def test_a_lane_has_stalled_only_if_its_work_is_old_and_none_of_it_moves():
 
 def test_readers_hold_up_no_verdict_and_their_questions_go_when_they_do(stack):
     trial = {"design": "rct", "measure": "RR", "estimate": 0.5, "ci_low": 0.4, "ci_high": 0.62}
-    (claim,) = stack.write(triple("borage", "decreases", "gloom", **trial))
+    (claim,) = stack.write(triple("comfrey", "decreases", "gloom", **trial))
     (scorer,) = stack.home.processes()["model"].children()
     server = redis.Redis.from_url(stack.home.read("plan")["environment"]["REDIS_URL"])
 
@@ -120,7 +120,7 @@ def test_readers_hold_up_no_verdict_and_their_questions_go_when_they_do(stack):
     with frozen(scorer):
         with left_waiting(stack, 60, "GET", f"/v1/claims/{claim.claim_id}/explanation"):
             eventually(lambda: len(questions()) == OF_ONE_ROUTE)
-            assert stack.write(triple("borage", "increases", "gloom"))[0].verdict == "refuted"
+            assert stack.write(triple("comfrey", "increases", "gloom"))[0].verdict == "refuted"
             assert stack.client.claim(claim.claim_id).verdict == "supported"
             assert len(questions()) == OF_ONE_ROUTE
         eventually(lambda: not questions(), 30)

@@ -60,22 +60,22 @@ def studies(stack, outcome, **filters):
 
 
 def test_doses_and_forms_meet_as_they_are_ingested_and_can_be_parted_for_good(stack, tmp_path):
-    plain, concentrated, dosed = "teff β-glucan", "concentrated teff beta-glucan", "teff bran β-glucan 3 g/d"
-    rows = trials("gum swelling", plain, concentrated, dosed, "teff", "IL-6", "IL-8")
+    plain, concentrated, dosed = "kodo β-glucan", "concentrated kodo beta-glucan", "kodo bran β-glucan 3 g/d"
+    rows = trials("gum swelling", plain, concentrated, dosed, "kodo", "IL-6", "IL-8")
     assert "merges --made" in stack.run("ingest", "--wait", write_rows(tmp_path / "rows.jsonl", rows)).stderr
-    assert studies(stack, "gum swelling") == {plain: 3, "teff": 1, "IL-6": 1, "IL-8": 1}
+    assert studies(stack, "gum swelling") == {plain: 3, "kodo": 1, "IL-6": 1, "IL-8": 1}
     (row,) = stack.client.rank("gum swelling", within=plain)
     assert row.also_named == [concentrated, dosed]
     facts = {(one.facts.get("dose"), one.facts.get("form")) for one in stack.client.explain(row.claim_id).studies}
     assert facts == {(None, None), (None, "concentrated"), ("3 g/d", "bran")}
     reason = "the same but for dose (3 g/d) and form (bran)"
     assert {"name": dosed, "merged_with": plain, "reason": reason} in stack.rows("merges", "--made")
-    assert "teff" in stack.client.name(dosed).broader
-    assert plain in stack.client.name("teff").narrower
+    assert "kodo" in stack.client.name(dosed).broader
+    assert plain in stack.client.name("kodo").narrower
     assert reason in stack.run("name", dosed).stdout
 
     stack.run("unmerge", dosed)
-    stack.write(trial("teff β-glucan 6 g", "a later trial", "gum swelling"))
+    stack.write(trial("kodo β-glucan 6 g", "a later trial", "gum swelling"))
     assert studies(stack, "gum swelling", within=plain) == {plain: 3, dosed: 1}
     assert edges(stack, dosed)[0]["claim_id"] == next(stack.client.claims(subject=dosed)).claim_id
 
@@ -148,16 +148,16 @@ def test_merges_pool_watched_edges_but_never_two_nodes_of_one_name(watched):
     watched.cypher(
         "CREATE (o:Ailment {name: 'wrist ache'}) WITH o UNWIND $rows AS row "
         "CREATE (:Remedy {name: row.subject})-[r:decreases]->(o) SET r = row",
-        rows=trials("wrist ache", "lovage", "lovage 2 g", "sea parsley", "Smith's tonic", "Smith's tonic"),
+        rows=trials("wrist ache", "savory", "savory 2 g", "sea parsley", "Smith's tonic", "Smith's tonic"),
     )
     watched.client.watch(models.WatchOptions(types=["decreases"]))
     eventually(lambda: counts() == [2, 2, 1, 1, 1])
-    watched.client.merge("lovage", "sea parsley")
+    watched.client.merge("savory", "sea parsley")
     eventually(lambda: counts() == [3, 3, 3, 1, 1])
-    assert watched.client.merge("lovage", "Smith's tonic").notes == [
+    assert watched.client.merge("savory", "Smith's tonic").notes == [
         "2 watched nodes are named Smith's tonic. They stay apart."
     ]
-    watched.client.unmerge("lovage 2 g")
+    watched.client.unmerge("savory 2 g")
     eventually(lambda: counts() == [2, 1, 2, 1, 1])
 
 

@@ -93,12 +93,12 @@ def test_new_documents_reopen_only_the_claims_they_bear_on(stack):
 def test_each_row_is_judged_on_its_own_documents_and_the_edge_on_their_union(stack, tmp_path):
     (folder := tmp_path / "papers").mkdir()
     texts = {
-        "yes.txt": "你好 😀 β. Sorghum lowered weight (p = 0.01).",
-        "no.md": "# Grain\r\n\r\nSorghum raised weight (p = 0.01).",
+        "yes.txt": "你好 😀 β. Barley lowered weight (p = 0.01).",
+        "no.md": "# Grain\r\n\r\nBarley raised weight (p = 0.01).",
     }
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
-    rows = [triple("sorghum", "decreases", "weight", id=name, documents=[name]) for name in (*texts, "later.txt")]
+    rows = [triple("barley", "decreases", "weight", id=name, documents=[name]) for name in (*texts, "later.txt")]
     results = stack.rows("check", write_rows(tmp_path / "rows.jsonl", rows), "--evidence", folder)
     assert [(r["id"], r["verdict"]) for r in results] == [
         ("yes.txt", "supported"),
@@ -108,11 +108,11 @@ def test_each_row_is_judged_on_its_own_documents_and_the_edge_on_their_union(sta
     assert "Not stored: later.txt" in results[2]["verdict_reason"]
     for (quote,) in (result["evidence"] for result in results[:2]):
         assert texts[quote["document"]][quote["start"] : quote["end"]] == quote["text"]
-    assert edges(stack, "sorghum")[0]["verdict"] == "conflicting"
-    (folder / "no.md").write_text("Sorghum lowered weight (p = 0.02).")
-    (folder / "later.txt").write_text("Weight was lower with sorghum than with placebo (p = 0.03).")
+    assert edges(stack, "barley")[0]["verdict"] == "conflicting"
+    (folder / "no.md").write_text("Barley lowered weight (p = 0.02).")
+    (folder / "later.txt").write_text("Weight was lower with barley than with placebo (p = 0.03).")
     stack.run("add", folder, "--wait")
-    assert (edges(stack, "sorghum")[0]["verdict"], edges(stack, "sorghum")[0]["evidence_studies"]) == ("supported", 3)
+    assert (edges(stack, "barley")[0]["verdict"], edges(stack, "barley")[0]["evidence_studies"]) == ("supported", 3)
 
 
 def test_a_negated_row_is_judged_as_stated_and_is_no_support(stack):
@@ -128,7 +128,7 @@ def test_a_negated_row_is_judged_as_stated_and_is_no_support(stack):
 
 def test_a_trial_outranks_weaker_studies_and_a_retracted_one_is_as_if_absent(stack):
     def row(subject, source, **facts):
-        return triple(subject, "decreases", "itching", source=source, passage=f"{subject} reduced itching.", **facts)
+        return triple(subject, "decreases", "chafing", source=source, passage=f"{subject} reduced chafing.", **facts)
 
     trial = {"design": "rct", "participants": 500}
     stack.write(
@@ -137,7 +137,7 @@ def test_a_trial_outranks_weaker_studies_and_a_retracted_one_is_as_if_absent(sta
         row("balm", "r2", design="review"),
         row("clay", "c", design="case_report"),
     )
-    ranked = stack.rows("rank", "--outcome", "Itching", "--predicate", "lowers")
+    ranked = stack.rows("rank", "--outcome", "Chafing", "--predicate", "lowers")
     assert [(r["subject"], r["evidence_studies"]) for r in ranked] == [("aloe", 2), ("balm", 1), ("clay", 1)]
     stack.run("retract", "https://doi.org/10.1000/A")
     aloe, balm = edges(stack, "aloe")[0], edges(stack, "balm")[0]

@@ -5,10 +5,10 @@ from tests.core.formats.papers.writing import jats, paragraph, word, zipped
 
 
 def test_a_guessed_encoding_is_noted_and_can_be_given(stack, tmp_path):
-    (file := tmp_path / "greek.csv").write_bytes("s,p,o\nEmmer bran,holds,β-glucan\n".encode("windows-1253"))
+    (file := tmp_path / "greek.csv").write_bytes("s,p,o\nDurum bran,holds,β-glucan\n".encode("windows-1253"))
     assert "â-glucan" in stack.run("ingest", file).stderr.partition("Note: ")[2]
     assert "Note" not in stack.run("ingest", file, "--encoding", "windows-1253").stderr
-    assert [edge["object"] for edge in edges(stack, "Emmer bran")] == ["â-glucan", "β-glucan"]
+    assert [edge["object"] for edge in edges(stack, "Durum bran")] == ["â-glucan", "β-glucan"]
     (text := tmp_path / "greek.txt").write_bytes("Einkorn bran holds β-glucan.".encode("windows-1253"))
     assert "â-glucan" in stack.client.wait(stack.client.add([text])).notes[0]
     again = stack.client.wait(stack.client.add([text], encoding="windows-1253"))
@@ -19,19 +19,19 @@ def test_a_guessed_encoding_is_noted_and_can_be_given(stack, tmp_path):
 
 def test_a_zip_loads_its_papers_names_its_bad_files_and_notes_an_article_with_no_body(stack, tmp_path):
     members = {
-        "in/fonio.docx": word(paragraph("Fonio is a small millet.")),
+        "in/canahua.docx": word(paragraph("Canahua is a small seed.")),
         "bare.nxml": jats(""),
         "bad.pdf": "Sign in",
     }
     (file := tmp_path / "papers.zip").write_bytes(zipped(members))
     job = stack.client.wait(stack.client.add([file]))
     assert (job.loaded, [one.file for one in stack.client.rejections(job.id)]) == (2, ["bad.pdf"])
-    assert "small millet" in stack.client.document("fonio.docx").text
+    assert "small seed" in stack.client.document("canahua.docx").text
     assert job.notes[0].startswith("bare.nxml has no body")
 
 
 def test_a_row_whose_measure_is_unknown_loads_with_a_note(stack, tmp_path):
-    (file := tmp_path / "arr.csv").write_text("subject,predicate,object,measure,estimate\nRue,decreases,ague,ARR,3\n")
+    (file := tmp_path / "arr.csv").write_text("subject,predicate,object,measure,estimate\nAvens,decreases,ague,ARR,3\n")
     job = stack.client.wait(stack.client.ingest([file]))
     (note,) = job.notes
     assert (job.loaded, job.rejected) == (1, 0)

@@ -98,17 +98,17 @@ def test_the_pooled_effect_is_on_the_edge_and_a_ranking_sorts_by_it(stack, pulse
 def test_the_findings_and_their_studies_are_saved_with_citations(stack, tmp_path):
     arms = {"intervention_total": 1000, "comparator_total": 1000, "comparator_events": 100, "design": "rct"}
     rows = [
-        triple("=fences", "decreases", "falls", source=f"f{n}", citation=f"Paper {n}", intervention_events=50, **arms)
+        triple("=fences", "decreases", "slips", source=f"f{n}", citation=f"Paper {n}", intervention_events=50, **arms)
         for n in (1, 2)
     ]
     stack.write(*rows)
-    stack.client.save_findings(book := tmp_path / "falls.xlsx", "falls", "decreases")
+    stack.client.save_findings(book := tmp_path / "slips.xlsx", "slips", "decreases")
     sheets = pandas.read_excel(book, sheet_name=None)
     (row,) = sheets["findings"].to_dict("records")
     assert (row["intervention"], row["control_per_1000"], row["intervention_per_1000"]) == ("=fences", 100, 50)
-    assert "a decrease in falls with =fences" in row["summary"]
+    assert "a decrease in slips with =fences" in row["summary"]
     assert sheets["studies"][["citation", "weight"]].values.tolist() == [["Paper 1", 50], ["Paper 2", 50]]
-    stack.client.save_findings(table := tmp_path / "falls.csv", "falls", sheet="studies")
+    stack.client.save_findings(table := tmp_path / "slips.csv", "slips", sheet="studies")
     assert pandas.read_csv(table)["intervention"].tolist() == ["'=fences"] * 2
 
 
@@ -139,11 +139,11 @@ def test_published_meta_analyses_come_out_as_metafor_gives_them(stack, data):
 
 def test_a_meta_analysis_and_the_trial_inside_it_are_one_body_of_evidence(stack):
     rows = (
-        study("yoga", "y1", -1, outcome="stiffness"),
-        study("yoga", "ym", -1, outcome="stiffness", design="meta_analysis", studies=3, includes=["y1"]),
+        study("yoga", "y1", -1, outcome="soreness"),
+        study("yoga", "ym", -1, outcome="soreness", design="meta_analysis", studies=3, includes=["y1"]),
     )
     assert stack.write(*rows)[0].evidence_studies == 3
-    assert next(stack.client.rank("stiffness")).participants == 200
+    assert next(stack.client.rank("soreness")).participants == 200
 
 
 def test_retractions_come_from_a_list_and_from_pubmeds_flags(stack, tmp_path):
@@ -153,12 +153,13 @@ def test_retractions_come_from_a_list_and_from_pubmeds_flags(stack, tmp_path):
     )
     stack.run("retract", "--from", listed)
     assert [(edge["verdict"], edge["evidence_score"]) for edge in edges(stack, "magnets")] == [("unverified", 0)]
-    (paper := tmp_path / "teff.nbib").write_text(papers.MEDLINE)
+    record = papers.MEDLINE.replace("Teff", "Ragi").replace("teff", "ragi")
+    (paper := tmp_path / "ragi.nbib").write_text(record)
     stack.client.wait(stack.client.add([paper]))
-    assert stack.write(triple("teff porridge", "decreases", "fasting glucose"))[0].verdict == "supported"
-    paper.write_text(papers.MEDLINE + "PT  - Retracted Publication\n")
+    assert stack.write(triple("ragi porridge", "decreases", "fasting glucose"))[0].verdict == "supported"
+    paper.write_text(record + "PT  - Retracted Publication\n")
     stack.client.wait(stack.client.add([paper]))
-    assert edges(stack, "teff porridge")[0]["verdict"] == "unverified"
+    assert edges(stack, "ragi porridge")[0]["verdict"] == "unverified"
 
 
 def graded(grade):

@@ -10,9 +10,9 @@ from tests.claims import triple
 
 def test_a_result_is_shown_in_its_table_and_is_confirmed_or_overruled_there(stack):
     client = stack.client
-    text = rye_trial.TEXT.replace("Rye", "Fonio").replace("rye", "fonio").replace("pelt", "ago")
-    stack.add({"id": "fonio", "text": text.replace("Outcomes (", "Outcomes <b>by arm</b> ("), "design": "rct"})
-    (claim,) = stack.write(triple("fonio", "decreases", "falls"))
+    text = rye_trial.TEXT.replace("Rye", "Proso").replace("rye", "proso").replace("pelt", "ago")
+    stack.add({"id": "proso", "text": text.replace("Outcomes (", "Outcomes <b>by arm</b> ("), "design": "rct"})
+    (claim,) = stack.write(triple("proso", "decreases", "falls"))
     with chromium() as browser, signed_in(browser, stack, client.add_key("Noor", "review").secret) as page:
         page.goto(f"/#/claim/{claim.claim_id}")
         result = page.locator(".result", has_text="4 of 40 against 18 of 36")
@@ -24,9 +24,9 @@ def test_a_result_is_shown_in_its_table_and_is_confirmed_or_overruled_there(stac
         press(result, "Confirm")
         expect(card(page, "Results")).to_contain_text("confirmed by Noor")
 
-        reading = client.reading("fonio")
+        reading = client.reading("proso")
         weight = next(one for one in reading.results if one.intervention_mean == 76.5)
-        edit = models.Correction(document="fonio", action="edit", result=weight.id, values={"intervention_mean": 76})
+        edit = models.Correction(document="proso", action="edit", result=weight.id, values={"intervention_mean": 76})
         client.wait(client.correct(edit).job)
         page.goto(f"/#/document/{reading.document_key}")
         result = page.locator(".result", has_text="corrected by owner")

@@ -9,7 +9,7 @@ from tests.claims import triple
 
 
 def test_an_import_is_linked_only_if_the_exported_project_was(stack, bare_server, theirs, tmp_path):
-    stack.write(triple("sorrel", "decreases", "thirst", source="SOR-1", passage="Sorrel reduced thirst."))
+    stack.write(triple("purslane", "decreases", "thirst", source="SOR-1", passage="Purslane reduced thirst."))
     stack.settle()
     linked = stack.client.link_provenance()
     assert linked["EDGEPROOF_RESTS_ON"]

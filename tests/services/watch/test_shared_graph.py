@@ -14,7 +14,7 @@ from edgeproof.services.watch.probe import IdProbe
 from tests.stacks import eventually
 
 QUERIES = re.findall(r"```cypher\n(.*?)```", (Path(__file__).parents[3] / "docs" / "query.md").read_text(), re.DOTALL)
-TRIAL = {"design": "rct", "participants": 240, "measure": "MD", "unit": "mmHg", "source": "Sorrel trial"}
+TRIAL = {"design": "rct", "participants": 240, "measure": "MD", "unit": "mmHg", "source": "Betony trial"}
 TRIAL |= {"estimate": -9.0, "ci_low": -12.0, "ci_high": -6.0}
 
 
@@ -39,7 +39,7 @@ def judged(stack, herb):
 
 
 def test_every_documented_query_finds_watched_edges(graph):
-    write(graph, "sorrel", "decreases", TRIAL)
+    write(graph, "betony", "decreases", TRIAL)
     write(graph, "feverfew", "decreases", TRIAL | {"estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0})
     write(graph, "hyssop", "decreases", TRIAL | {"estimate": 9.0, "ci_low": 6.0, "ci_high": 12.0, "negated": True})
     write(graph, "rue", "decreases", TRIAL)
@@ -47,13 +47,13 @@ def test_every_documented_query_finds_watched_edges(graph):
     graph.cypher("MATCH (s:Herb {name: 'rue'})-->(o) CREATE (s)-[r:decreases]->(o) SET r = $other", other=other)
     graph.client.watch(models.WatchOptions(types=["decreases"]))
     assert judged(graph, "rue")["verdict"] == "conflicting"
-    found = [judged(graph, herb) for herb in ("sorrel", "feverfew", "hyssop")]
+    found = [judged(graph, herb) for herb in ("betony", "feverfew", "hyssop")]
     assert [one["verdict"] for one in found] == ["supported", "refuted", "supported"]
     assert len(QUERIES) > 1
     for text in QUERIES:
-        assert {row["a.name"] for row in graph.client.query(text).rows} & {"sorrel", "feverfew", "hyssop"} == {"sorrel"}
-    expected = {"refuted_edges": "feverfew", "claim_history": "refuted", "claim_evidence": "Sorrel trial"}
-    expected |= {"verdicts_by_source": "Sorrel trial", "verdicts_by_predicate": "decreases", "conflicts": "rue"}
+        assert {row["a.name"] for row in graph.client.query(text).rows} & {"betony", "feverfew", "hyssop"} == {"betony"}
+    expected = {"refuted_edges": "feverfew", "claim_history": "refuted", "claim_evidence": "Betony trial"}
+    expected |= {"verdicts_by_source": "Betony trial", "verdicts_by_predicate": "decreases", "conflicts": "rue"}
     assert expected.keys() <= set(named())
     for name, value in expected.items():
         rows = graph.client.query(name=name, parameters={"claim_id": found[1]["claim_id"]}).rows
@@ -61,21 +61,21 @@ def test_every_documented_query_finds_watched_edges(graph):
 
 
 def test_a_type_that_has_its_own_effects_keeps_them_and_gets_none_of_ours(graph):
-    write(graph, "sorrel", "lowers", TRIAL)
+    write(graph, "betony", "lowers", TRIAL)
     graph.client.watch(models.WatchOptions(types=["lowers"]))
-    assert judged(graph, "sorrel")["effect_estimate"] == -9.0
+    assert judged(graph, "betony")["effect_estimate"] == -9.0
     write(graph, "feverfew", "lowers", own := TRIAL | {"effect_estimate": "large"})
     assert {name for name in judged(graph, "feverfew") if "effect" in name} == {"effect_estimate"}
-    eventually(lambda: not any("effect" in name or "wrote" in name for name in edge(graph, "sorrel")))
+    eventually(lambda: not any("effect" in name or "wrote" in name for name in edge(graph, "betony")))
     (state,) = graph.client.watches()
     assert (state.error, ["their own effect_estimate" in note for note in state.notes]) == (None, [True])
     graph.client.unwatch(["lowers"], remove=True)
-    assert (edge(graph, "sorrel"), edge(graph, "feverfew")) == (TRIAL, own)
+    assert (edge(graph, "betony"), edge(graph, "feverfew")) == (TRIAL, own)
 
 
 def test_an_earlier_versions_watch_reads_all_study_facts_and_keeps_the_users_effects(graph):
     own = {"effect_unit": "drops", "evidence_participants": 7, "p_value": 0.2, "year": 2001}
-    write(graph, "sorrel", "eases", own)
+    write(graph, "betony", "eases", own)
     options = {
         "type": "eases",
         "names": ["name"],
@@ -87,13 +87,13 @@ def test_an_earlier_versions_watch_reads_all_study_facts_and_keeps_the_users_eff
     graph.cypher(
         "CREATE (:EdgeproofWatch {type: 'eases', active: true, options: $options})", options=json.dumps(options)
     )
-    found = judged(graph, "sorrel")
-    assert found["verdict_input"][1:] == ["name=sorrel", "name=cuff pressure", "year=2001", "p_value=0.2"]
+    found = judged(graph, "betony")
+    assert found["verdict_input"][1:] == ["name=betony", "name=cuff pressure", "year=2001", "p_value=0.2"]
     assert own.items() <= found.items()
     graph.client.watch(models.WatchOptions(types=["eases"]))
     assert "effect_unit, evidence_participants" in graph.client.watches()[0].notes[0]
     graph.client.unwatch(["eases"], remove=True)
-    assert edge(graph, "sorrel") == own
+    assert edge(graph, "betony") == own
 
 
 def test_our_own_relationships_are_never_watched_and_hide_no_new_edge(graph):

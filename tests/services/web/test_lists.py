@@ -67,17 +67,17 @@ def test_documents_are_searched_by_title_and_text_and_sorted(stack, page):
 
 
 def test_a_claim_is_found_as_it_is_typed_or_as_the_list_shows_it(stack, page):
-    rival = trial("quinoa β-glucan", "belching", "q1", 0, "has_no_effect_on", comparator="inulin")
-    stack.write(rival, triple("quinoa β-glucan", "contains", "starch", negated=True, documents=["unstored"]))
-    page.goto("/#/claims?subject=quinoa+beta-glucan+")
+    rival = trial("huauzo β-glucan", "belching", "q1", 0, "has_no_effect_on", comparator="inulin")
+    stack.write(rival, triple("huauzo β-glucan", "contains", "starch", negated=True, documents=["unstored"]))
+    page.goto("/#/claims?subject=huauzo+beta-glucan+")
     expect(page.locator("tbody a")).to_have_count(2)
     shown = page.locator("tbody a").all_inner_texts()
-    assert shown == ["quinoa β-glucan has no effect on belching against inulin", "quinoa β-glucan not contains starch"]
-    for text, found in ((shown[0], shown[0]), (shown[1], shown[1]), ("quinoa beta-glucan has no effect", shown[0])):
+    assert shown == ["huauzo β-glucan has no effect on belching against inulin", "huauzo β-glucan not contains starch"]
+    for text, found in ((shown[0], shown[0]), (shown[1], shown[1]), ("huauzo beta-glucan has no effect", shown[0])):
         page.goto(f"/#/claims?text={text}")
         expect(page.get_by_label("Any words")).to_have_value(text)
         expect(page.locator("tbody a")).to_have_text([found])
-    page.goto("/#/claims?object=+belching+&predicate=has+no+effect+on+&subject=quinoa+")
+    page.goto("/#/claims?object=+belching+&predicate=has+no+effect+on+&subject=huauzo+")
     expect(page.get_by_label("Any words")).to_have_value("")
     expect(page.locator("tbody a")).to_have_text(shown[:1])
 

@@ -71,7 +71,7 @@ def test_the_table_fits_a_phone_counts_no_animals_as_people_and_is_downloaded(st
 
 
 def test_rows_are_grouped_by_class_and_a_class_opens(stack, page):
-    stack.write(*(trial(name, "calf cramp", name, -0.5) for name in ("atorvastatin", "simvastatin", "tarwi")))
+    stack.write(*(trial(name, "calf cramp", name, -0.5) for name in ("atorvastatin", "simvastatin", "pacay")))
     page.goto("/#/rankings?outcome=calf cramp&predicate=decreases")
     page.get_by_label("By class").check()
     press(page, "Rank")
@@ -79,7 +79,7 @@ def test_rows_are_grouped_by_class_and_a_class_opens(stack, page):
     page.get_by_role("link", name="statins", exact=True).click()
     expect(page.get_by_text("Only kinds of statins")).to_be_visible()
     expect(row(page, "vastatin")).to_have_count(2)
-    expect(row(page, "tarwi")).to_have_count(0)
+    expect(row(page, "pacay")).to_have_count(0)
 
 
 def test_an_empty_ranking_names_the_part_that_found_nothing(page):

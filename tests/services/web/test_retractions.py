@@ -58,18 +58,18 @@ def test_a_rows_source_is_retracted_and_counts_again(stack, page):
 def test_the_page_asks_whether_the_document_or_its_study_is_meant(stack, page):
     stack.add(
         {"id": "babaco-summary", "pmcid": "PMC77001", "text": "A summary."},
-        {"id": "PMC77001", "title": "Babaco and hiccups", "text": "A randomised trial, registered as NCT07700100."},
+        {"id": "PMC77001", "title": "Babaco and sneezing", "text": "A randomised trial, registered as NCT07700100."},
         {"id": "babaco-later", "text": "A randomised trial, NCT07700100, a year later."},
     )
     sources = ("babaco-summary", "PMC77001", "babaco-later")
-    claim, *_ = stack.write(*(trial("babaco", "hiccups", source, -0.5) for source in sources))
+    claim, *_ = stack.write(*(trial("babaco", "sneezing", source, -0.5) for source in sources))
 
     def retracted():
         return [stack.client.document(name).retracted for name in sources]
 
     page.goto(f"/#/claim/{claim.claim_id}")
     press(page, "Retract babaco-summary")
-    expect(page.get_by_role("dialog")).to_contain_text("Babaco and hiccups")
+    expect(page.get_by_role("dialog")).to_contain_text("Babaco and sneezing")
     press(page, "Only this document")
     expect(page.get_by_text("The same study is also reported in")).to_be_visible()
     expect(card(page, "What changed")).to_be_visible()

@@ -17,7 +17,7 @@ def queue_of(page, claims):
 
 
 def test_a_deleted_claim_is_passed_over_skips_are_counted_and_rows_show_as_studies(stack, page):
-    claims = stack.write(*(trial(f"jicama {n}", "snoring", f"Jicama trial {n}", -0.7) for n in range(4)))
+    claims = stack.write(*(trial(f"jicama {n}", "grogginess", f"Jicama trial {n}", -0.7) for n in range(4)))
     queue_of(page, claims)
     expect(page.locator("[data-claim]")).to_contain_text("jicama 0")
     study = page.locator("[data-keys] tbody tr", has_text="Jicama trial 0")

@@ -82,7 +82,7 @@ def test_a_file_whose_rows_are_all_rejected_fails_with_the_cause(page):
     ("subject", "table", "columns", "measure", "estimate"),
     [
         (
-            "mashua",
+            "tocosh",
             "subject,predicate,object,source,Ill,Of,Ill too,Out of\n{0},A1,10,100,20,100\n{0},A2,20,200,40,200\n",
             {"ill": "intervention_events", "of": "intervention_total"}
             | {"ill_too": "comparator_events", "out_of": "comparator_total"},
@@ -101,7 +101,7 @@ def test_a_file_whose_rows_are_all_rejected_fails_with_the_cause(page):
             -2,
         ),
         (
-            "lucuma",
+            "sapote",
             "subject,predicate,object,source,Odds,From,To\n{0},L1,0.4,0.2,0.8\n{0},L2,0.4,0.25,0.64\n",
             {"odds": "estimate", "from": "ci_low", "to": "ci_high"},
             "odds ratio",
@@ -114,7 +114,7 @@ def test_numbers_under_a_tables_own_headers_are_mapped_and_pooled(
     stack, page, subject, table, columns, measure, estimate
 ):
     visit(page, "Upload")
-    send(page, "Triple files", f"{subject}.csv", table.format(f"{subject},decreases,hiccups"), "Validate triples")
+    send(page, "Triple files", f"{subject}.csv", table.format(f"{subject},decreases,wheezing"), "Validate triples")
     for column, name in columns.items():
         page.get_by_label(f"Column {column}", exact=True).select_option(name)
     if measure:
@@ -131,9 +131,9 @@ def test_papers_are_read_though_the_page_is_reloaded_while_they_are_stored(stack
     visit(page, "Upload")
     page.route("**/v1/jobs/*", lambda _: None)  # The page never hears that they are stored.
     with page.expect_request("**/v1/jobs/*"):
-        send(page, "Document files", "pepino.txt", "Pepino ripens in March.", "Add documents")
+        send(page, "Document files", "guava.txt", "Guava ripens in March.", "Add documents")
     page.reload()
     page.unroute_all(behavior="ignoreErrors")
     visit(page, "Jobs")
-    page.get_by_role("link", name="Sam extracted claims from pepino.txt").click()
+    page.get_by_role("link", name="Sam extracted claims from guava.txt").click()
     expect(card(page, "Documents").locator("tbody tr")).to_contain_text(["0 results"])
