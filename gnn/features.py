@@ -73,14 +73,15 @@ class Body:
     studies: tuple[Amounts, ...]
     effect: PooledEffect | None = None
     z: float = 0.0
-    small_study_effects: bool = False
+    small_study_effects: float = 0.0
+    """The share of it in which small studies differ from large ones."""
     narrower_outcome: bool = False
     ends: tuple[End, ...] = ()
     confirmed: float = 1.0
     """The share of its weight that is confirmed."""
     undecided: bool = False
-    lowered: int = 0
-    """The levels by which a reviewer's own ratings of GRADE's domains lower it."""
+    lowered: float = 0.0
+    """The levels that a reviewer's own ratings take off, or in a network, indirect and incoherent evidence."""
 
     @property
     def total(self) -> Amounts:
@@ -188,7 +189,7 @@ def table(rows: Sequence[Sequence[float]], width: int) -> Tensor:
     return torch.tensor(rows, dtype=torch.float64).reshape(len(rows), width)
 
 
-def _links(counts: Sequence[int]) -> Tensor:
+def links(counts: Sequence[int]) -> Tensor:
     """[2, Σ counts]: the edges from consecutive nodes to their owners, given how many each owner has."""
     owners = torch.repeat_interleave(torch.tensor(counts, dtype=torch.long))
     return torch.stack([torch.arange(len(owners)), owners])
@@ -204,14 +205,14 @@ def _with_entities(claims: Sequence[Body | Sources]) -> HeteroData:
                 [len(end.name) <= 3, any(map(str.isdigit, end.name)), twice, *(end.embedding or [0] * EMBEDDING)]
             )
     data["entity"].x = table(rows, NAME_FEATURES + EMBEDDING)
-    data[NAMES].edge_index = _links([len(claim.ends) for claim in claims])
+    data[NAMES].edge_index = links([len(claim.ends) for claim in claims])
     return data
 
 
 def graph_of_bodies(bodies: Sequence[Body]) -> HeteroData:
     data = _with_entities(bodies)
     data["study"].x = table([study for body in bodies for study in body.studies], len(Amounts._fields))
-    data[ATTESTS].edge_index = _links([len(body.studies) for body in bodies])
+    data[ATTESTS].edge_index = links([len(body.studies) for body in bodies])
     data["claim"].x = table(list(map(_effect_features, bodies)), len(PRECISION) + len(CONTEXT))
     starts = [
         KIND_PRIOR[b.kind]
@@ -233,8 +234,8 @@ def graph_of_sources(claims: Sequence[Sources]) -> HeteroData:
     ]
     read = table(readings, 2)
     data["attestation"].x = torch.nn.functional.one_hot(read[:, 0].long(), len(READERS) + 1) * read[:, 1:]
-    data[READS].edge_index = _links([len(source.readers) or 1 for source in sources])
+    data[READS].edge_index = links([len(source.readers) or 1 for source in sources])
     data["study"].num_nodes = len(sources)
-    data[ATTESTS].edge_index = _links([len(claim.agreeing) for claim in claims])
+    data[ATTESTS].edge_index = links([len(claim.agreeing) for claim in claims])
     data["claim"].x = table([[claim.opposing / (claim.opposing + len(claim.agreeing))] for claim in claims], 1)
     return data

@@ -8,8 +8,10 @@ from safetensors.torch import load
 from edgeproof.core.domain.score import CUT_POINTS, End, Score
 from edgeproof.core.domain.verdict import Attestation, Verdict
 from edgeproof.core.synthesis.body import Synthesis
+from edgeproof.core.synthesis.network.evidence import EvidenceGraph
 from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesis_of
+from edgeproof.gnn.estimates import bodies_of
 from edgeproof.gnn.features import AgreeingSource, Body, Sources, body_of, graph_of_sources, sureness
 from edgeproof.gnn.first_format import FirstGrading
 from edgeproof.gnn.network import EvidenceNetwork, Grader, expectation
@@ -79,6 +81,11 @@ class Ranker:
                     basis = "studies" if evidence else "none"
                     scores.append(Score(value, basis, synthesis.study_count if evidence else 0, self.version, spread))  # type: ignore[arg-type]
         return scores
+
+    def score_estimates(self, graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> list[Score]:
+        """Return the score of each of a network's estimates, from the studies that contribute to it."""
+        found = zip(graph.estimates, self.values(bodies_of(graph, ends)), strict=True) if graph.estimates else ()
+        return [Score(value, "studies", one.effect.studies, self.version, spread) for one, (value, spread) in found]
 
     @torch.no_grad()
     def values(self, found: Sequence[Evidence]) -> list[tuple[float, float]]:

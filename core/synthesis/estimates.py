@@ -206,13 +206,14 @@ def from_arms(measure: Measure, facts: StudyFacts) -> EffectEstimate | None:
     return None
 
 
-def from_cells(measure: Measure, cells: Cells) -> EffectEstimate | None:
-    a, b, c, d = (cell + 0.5 for cell in cells) if 0 in cells else cells
+def from_cells(measure: Measure, cells: Cells, corrected: bool = False) -> EffectEstimate | None:
+    """Return a table's effect. `corrected` adds half to its cells for a zero in another of the trial's arms."""
+    a, b, c, d = (cell + 0.5 for cell in cells) if corrected or 0 in cells else cells
     treated, control = a / (a + b), c / (c + d)
     if measure == "RD":
         difference = cells.a / (cells.a + cells.b) - cells.c / (cells.c + cells.d)
         return EffectEstimate(difference, treated * (1 - treated) / (a + b) + control * (1 - control) / (c + d))
-    if cells.is_uniform:
+    if cells.is_uniform and not corrected:
         return None
     if measure == "RR":
         return EffectEstimate(math.log(treated / control), (1 - treated) / a + (1 - control) / c)

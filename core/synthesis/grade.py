@@ -52,7 +52,7 @@ def _automatic(synthesis: Synthesis) -> list[Domain]:
     raters = {
         "risk_of_bias": _risk_of_bias,
         "inconsistency": _inconsistency,
-        "indirectness": _indirectness,
+        "indirectness": indirectness,
         "imprecision": _imprecision,
         "publication_bias": publication_bias,
     }
@@ -102,7 +102,7 @@ def _inconsistency(synthesis: Synthesis) -> tuple[Rating, str]:
     return "not serious", "No two studies point opposite ways, though their effects could not be compared."
 
 
-def _indirectness(synthesis: Synthesis) -> tuple[Rating, str]:
+def indirectness(synthesis: Synthesis) -> tuple[Rating, str]:
     if synthesis.kind in ("animal", "in_vitro"):
         return "very serious", f"The studies are {'of animals' if synthesis.kind == 'animal' else 'in vitro'}."
     if synthesis.outcome:

@@ -9,8 +9,8 @@ from dataclasses import replace
 from statistics import median
 
 from edgeproof.core.domain.measure import RATIOS, Measure
-from edgeproof.core.domain.verdict import PooledEffect
-from edgeproof.core.synthesis.body import Conclusion, Synthesis
+from edgeproof.core.domain.verdict import EffectConclusion, PooledEffect
+from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.directions import USUAL_SIZE, Bounds, Sign, direction_of, weigh, weigh_alone
 from edgeproof.core.synthesis.effects import effect_of, own_effect
 from edgeproof.core.synthesis.estimates import Scale, Z, own_scale
@@ -40,7 +40,8 @@ def trivial_band(synthesis: Synthesis, scale: Scale) -> float:
     return bands["SMD"] * median(spreads) if spreads and scale.measure == "MD" else 0.0
 
 
-def _conclusion(bounds: Bounds, signs: Sequence[Sign]) -> Conclusion:
+def conclusion_of(bounds: Bounds, signs: Sequence[Sign]) -> EffectConclusion:
+    """Return what an interval shows, unless it shows no effect and the studies behind it differ in sign."""
     if abs(bounds.z) > Z:
         return "increases" if bounds.z > 0 else "decreases"
     if differ_in_sign([sign.usual_z for sign in signs]):
@@ -88,7 +89,7 @@ def _from_results(synthesis: Synthesis) -> Synthesis:
     if not synthesis.pool or not synthesis.scale:
         return conclude_from_directions(replace(synthesis, effect=_lone_effect(synthesis)), unpooled)
     effect, bounds = _read_off(synthesis, synthesis.scale, synthesis.pool)
-    found = replace(synthesis, effect=effect, conclusion=_conclusion(bounds, pooled), bounds=bounds)
+    found = replace(synthesis, effect=effect, conclusion=conclusion_of(bounds, pooled), bounds=bounds)
     found = replace(found, of_numbers=(effect, bounds.z))
     if not unpooled or found.conclusion == "conflicting":
         return found
@@ -100,7 +101,7 @@ def _from_results(synthesis: Synthesis) -> Synthesis:
     is_open = found.conclusion == "inconclusive"
     rise, fall = bounds.important_rise or together > Z, bounds.important_fall or together < -Z
     doubted = Bounds(bounds.z, rise, fall) if is_open else Bounds(max(-Z, min(together, Z)), True, True)
-    conclusion = _conclusion(doubted, pooled + unpooled)
+    conclusion = conclusion_of(doubted, pooled + unpooled)
     return replace(found, effect=effect if is_open else None, conclusion=conclusion, bounds=doubted)
 
 
@@ -115,4 +116,4 @@ def conclude_from_directions(synthesis: Synthesis, signs: Sequence[Sign]) -> Syn
     if not signs:
         return replace(synthesis, conclusion="inconclusive") if synthesis.behind_effect else synthesis
     bounds = Bounds(weigh_alone(signs), True, True)
-    return replace(synthesis, conclusion=_conclusion(bounds, signs), bounds=bounds)
+    return replace(synthesis, conclusion=conclusion_of(bounds, signs), bounds=bounds)

@@ -1,7 +1,9 @@
 """Units of measurement that convert to each other."""
 
 import re
+from typing import NamedTuple
 
+from edgeproof.core.domain.limits import LARGEST_NUMBER
 from edgeproof.core.text.terms import fold
 
 _PREFIXES = {"": 1.0, "d": 1e-1, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12}
@@ -20,6 +22,12 @@ PERCENT_A_MMOL_MOL = 0.09148
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 365.25 / 12, "y": 365.25}
 _TIME = r"(min(?:ute)?|h(?:ou)?r|h|day|d|w(?:ee)?k|w|month|mo|y(?:ea)?r|y)s?"
 _DURATION = re.compile(rf"(?i)(?<![\d.])(\d{{1,6}}(?:\.\d+)?)[ -]?{_TIME}\b|\b{_TIME} (\d{{1,6}})\b")
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_AMOUNT = re.compile(
+    rf"(?P<number>{_THOUSANDS}(?!\d)|[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?)[ -]?(?P<unit>(?:m2|\D){{0,40}})"
+)
+_TIMES = {"twice": 2, "three times": 3, "four times": 4}
+_DAILY = re.compile(rf" ?(?:once |({'|'.join(_TIMES)}) )?(?:daily|(?:\ba |\bper |/ ?)d(?:ay)?)$")
 _OTHERS = {
     "g": ("kg", 0.001),
     "lb": ("kg", 0.45359),
@@ -60,3 +68,31 @@ def days_in(duration: str | None) -> float:
     count, unit, unit_first, count_after = found[-1]
     days = next(days for start, days in _DAYS.items() if (unit or unit_first).lower().startswith(start))
     return round(float(count or count_after) * days, 6)
+
+
+class Amount(NamedTuple):
+    """A number with its unit as it is written. Amounts of one kind convert to each other by their factors."""
+
+    value: float
+    unit: str
+    kind: str
+    factor: float
+
+
+def amount_in(text: str) -> Amount | None:
+    """Return a dose, a time or any other amount. None for words, a range or several numbers."""
+    if not (found := _AMOUNT.fullmatch(" ".join(text.replace("−", "-").split()))):
+        days = days_in(text) if len(re.findall(r"\d+", text)) == 1 and re.match(rf"(?i){_TIME} ", text) else 0
+        return Amount(days, "days", "time", 1.0) if days else None
+    number = found["number"].replace(",", "" if re.fullmatch(_THOUSANDS, found["number"]) else ".")
+    value, unit = float(number), found["unit"]
+    if not abs(value) <= LARGEST_NUMBER:
+        return None
+    if re.fullmatch(rf"(?i){_TIME}", unit):
+        return Amount(value, unit, "time", days_in(f"1 {unit}"))
+    plain, times = unit.lower().replace("µ", "u").replace("μ", "u").replace("mcg", "ug"), 1
+    if daily := _DAILY.search(plain):
+        plain, times = f"{plain[: daily.start()]}/day", _TIMES.get(daily[1], 1)
+    mass = re.fullmatch(r"([mun]?)g(?:rams?)?(/.*)?", plain := plain.replace(" ", ""))
+    kind, factor = (f"g{mass[2] or ''}", _PREFIXES[mass[1]]) if mass else (plain, 1.0)
+    return Amount(value * times, plain if times > 1 else unit, kind, factor)

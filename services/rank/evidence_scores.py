@@ -36,6 +36,8 @@ def prepare_answer(project: Project, text: str) -> Callable[[], str]:
     ends = ends_of(project.graph, request.ends, ranker.uses_embeddings)
 
     def answer() -> str:
+        if request.network:
+            return ScoreReply(scores=ranker.score_estimates(request.network, ends)).model_dump_json()
         explained = [explain(ranker, *pair) for pair in zip(request.verdicts, ends, strict=True) if request.explain]
         return ScoreReply(scores=ranker.score(request.verdicts, ends), explanations=explained).model_dump_json()
 

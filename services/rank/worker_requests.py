@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.identity import entity_key
 from edgeproof.core.domain.score import End, Explanation, Score
 from edgeproof.core.domain.verdict import Verdict
+from edgeproof.core.synthesis.network.estimates import Estimate
+from edgeproof.core.synthesis.network.evidence import EvidenceGraph, evidence_graph
+from edgeproof.core.synthesis.network.part import Part
 from edgeproof.graph.database import Runner
 from edgeproof.graph.entities import names
 from edgeproof.graph.records.claims import ClaimRecord
@@ -37,6 +41,8 @@ class ScoreRequest(BaseModel):
     ends: list[tuple[EndName, ...]]
     verdicts: list[Verdict]
     explain: bool = False
+    network: EvidenceGraph | None = None
+    """A network's estimates, to score in place of verdicts. `ends` then has one entry for each."""
 
 
 class ScoreReply(BaseModel):
@@ -51,6 +57,16 @@ def ask(project: Project, asked: Sequence[tuple[ClaimRecord, Verdict]], explain:
     ends = [end_names(record) for record, _ in asked]
     request = ScoreRequest(ends=ends, verdicts=[verdict for _, verdict in asked], explain=explain)
     return ScoreReply.model_validate_json(project.ask(request.model_dump_json()))
+
+
+def ask_network(project: Project, part: Part, estimates: Sequence[Estimate]) -> list[Score]:
+    """Have a model worker score these estimates of a network, and wait for its reply."""
+    if not estimates:
+        return []
+    outcome = part.links[0].results.question.outcome
+    ends = [tuple(EndName(name, entity_key(name)) for name in (one.treatment, outcome)) for one in estimates]
+    request = ScoreRequest(ends=ends, verdicts=[], network=evidence_graph(part, estimates))
+    return ScoreReply.model_validate_json(project.ask(request.model_dump_json(exclude_defaults=True))).scores
 
 
 def ends_of(graph: Runner, ends: Sequence[tuple[EndName, ...]], embeddings: bool) -> list[tuple[End, ...]]:

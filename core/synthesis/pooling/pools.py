@@ -4,8 +4,9 @@ SciPy gives the distributions and finds the roots. statsmodels has no REML for a
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -55,6 +56,21 @@ class Pool:
         return EffectEstimate(self.mean.value, error**2 + self.tau2, freedom).interval
 
 
+@dataclass(frozen=True)
+class QTest:
+    """Cochran's Q, and its χ² test."""
+
+    q: float
+    freedom: int
+    p_value: float | None
+    """None if there are no degrees of freedom."""
+
+
+def q_test(q: float, freedom: int) -> QTest:
+    q = max(q, 0.0) if freedom else 0.0
+    return QTest(q, freedom, float(special.chdtrc(freedom, q)) if freedom else None)
+
+
 def arrays(estimates: Sequence[EffectEstimate]) -> tuple[Floats, Floats]:
     return np.array([one.value for one in estimates], float), np.array([one.variance for one in estimates], float)
 
@@ -77,17 +93,27 @@ def _slope(tau2: float, values: Floats, variances: Floats) -> float:
     return float(weights**2 @ residuals**2 - _trace(weights))
 
 
-def _reml(values: Floats, variances: Floats) -> float:
-    """Return the τ² of the highest restricted likelihood. That may have several peaks, so each is tried."""
-    steps = [float(np.ptp(values)) ** 2]  # No peak lies beyond.
-    while steps[0] > variances.min():
+def likeliest_tau2(
+    slope: Callable[[float], float], likelihood: Callable[[float], float], smallest: float, largest: float
+) -> float:
+    """Return the τ² of the highest likelihood. That may have several peaks, so each is tried.
+
+    `smallest` is the smallest variance of a study, and no peak lies beyond `largest`.
+    """
+    steps = [largest]
+    while steps[0] > smallest:
         steps.insert(0, steps[0] / 2)
     peaks = [
-        optimize.brentq(_slope, low, high, (values, variances), xtol=1e-14 * high)
-        for (low, before), (high, after) in pairwise((tau2, _slope(tau2, values, variances)) for tau2 in (0.0, *steps))
+        optimize.brentq(slope, low, high, xtol=1e-14 * high)
+        for (low, before), (high, after) in pairwise((tau2, slope(tau2)) for tau2 in (0.0, *steps))
         if before > 0 >= after
     ]
-    return float(max([0.0, *peaks], key=lambda tau2: _log_likelihood(values, variances, tau2)))
+    return float(max([0.0, *peaks], key=likelihood))
+
+
+def _reml(values: Floats, variances: Floats) -> float:
+    slope, likelihood = partial(_slope, values=values, variances=variances), partial(_log_likelihood, values, variances)
+    return likeliest_tau2(slope, likelihood, float(variances.min()), float(np.ptp(values)) ** 2)
 
 
 def _i2(tau2: float, variances: Floats) -> float:
