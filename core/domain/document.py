@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from edgeproof.core.domain.identity import digest, normalise, source_name
 from edgeproof.core.domain.result import Fact as Fact
 from edgeproof.core.domain.sheet import Sheet
-from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.domain.table import Table
+from edgeproof.core.domain.study import Registration, StudyFacts
+from edgeproof.core.domain.table import Cell, Table
 
 SectionKind = Literal[
     "title", "abstract", "background", "methods", "results", "table", "discussion", "conclusions", "references", "other"
@@ -82,6 +82,8 @@ class Document:
     """Those that its file marks as tables. `tables_of` also finds those that are only typed in its text."""
     reading: Sheet | None = field(default=None, hash=False)
     """Its stored results, with people's corrections applied. None until it has been read."""
+    registration: Registration | None = field(default=None, hash=False)
+    """Set if it is a registry's record."""
 
     @cached_property
     def content_hash(self) -> str:
@@ -144,6 +146,16 @@ class Document:
         """A name made from the title, for matching papers that have no identifier. None if the title is short."""
         words = re.findall(r"\w+", normalise(self.title or ""))
         return f"title {digest(''.join(words))}" if self.format and len(words) >= 7 else None
+
+    @cached_property
+    def cell_by_span(self) -> dict[tuple[int, int], tuple[int, Cell]]:
+        """The cells under its marked tables' headers, each with its table's place."""
+        return {
+            (cell.start, cell.end): (at, cell)
+            for at, table in enumerate(self.tables)
+            for cell in table.cells
+            if cell.end and cell.row >= table.header_rows
+        }
 
     def section_at(self, offset: int) -> Section | None:
         return next((section for section in self.sections if section.start <= offset < section.end), None)

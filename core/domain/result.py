@@ -10,7 +10,7 @@ BiasDomain = Literal["randomisation", "concealment", "blinding_participants", "b
 Finding = Literal["between_groups", "stated", "uncontrolled", "association", "subgroup"]
 """What kind of result a passage reports. A subgroup's result never sets a study's stance."""
 Trust = Literal["proposed", "accepted", "confirmed"]
-"""How far a result is trusted: offered to a person only, sure enough to be pooled, or taken from a person."""
+"""How far a result is trusted: offered to a person only, sure enough to be pooled, or a person's or a registry's."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,8 @@ class Result:
     """The names of the parts and numbers that a person set on it."""
     confirmed_for: tuple[EffectQuestion, ...] = ()
     """The questions, in other words than the paper's, that a person said it answers."""
+    registered: bool = False
+    """Its numbers are a registry's data, which no model read."""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -78,7 +80,9 @@ class Result:
 
     @property
     def state(self) -> Trust:
-        return "confirmed" if self.corrected_by else "proposed" if self.doubt else "accepted"
+        if self.corrected_by or (self.registered and not self.doubt):
+            return "confirmed"
+        return "proposed" if self.doubt else "accepted"
 
     @property
     def facts(self) -> StudyFacts:

@@ -9,7 +9,7 @@ from edgeproof.core.domain.measure import Measure
 from edgeproof.core.domain.result import Arm, BiasRating, Dropped, Fact, Relation, Result
 
 Stage = Literal["baseline", "final", "change"]
-Statistic = Literal["events", "mean", "median", "test"] | Measure
+Statistic = Literal["events", "mean", "median", "value", "test"] | Measure
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,9 @@ class Measurement:
     Its numbers are as printed, and named by its statistic:
 
     - `events`: `events` or `percent`
-    - `mean`: `mean`, with `sd`, `se`, or `ci_low` and `ci_high`
+    - `mean`: `mean`, with `sd`, `se`, or `ci_low` and `ci_high`, and `level` if that is not 95
     - `median`: `median`
+    - `value`: a registry's `value` of another kind, such as a rate. A geometric mean has its `log_se`
     - a measure such as `HR`: `estimate`, with `ci_low` and `ci_high`, and `level` if that is not 95
     - `test`: `significant`, with `p_value` if that is exact
 
@@ -42,7 +43,7 @@ class Measurement:
 
     @property
     def is_of_one_arm(self) -> bool:
-        return self.statistic in ("events", "mean", "median")
+        return self.statistic in ("events", "mean", "median", "value")
 
     def number(self, name: str) -> Fact | None:
         return next((fact for fact in self.numbers if fact.name == name), None)
@@ -83,6 +84,8 @@ class Entry:
     """How often the paper, or a second reader, gives the same figures for the same arms."""
     contradiction: str | None = None
     """What the paper, or a second reader, says against it. Such an entry is never accepted."""
+    harm: Literal["total", "term"] | None = None
+    """Set if it is from a registry's tables of adverse events."""
 
     def of_arm(self, arm: str) -> Measurement | None:
         return next((one for one in self.measurements if one.arm == arm and one.is_of_one_arm), None)
@@ -124,6 +127,8 @@ class Sheet:
     abbreviations: Mapping[str, str] = field(default_factory=dict)
     second: "Sheet | None" = None
     """What a chat model read, as it gave it. It is merged into the rest, and again whenever that is renewed."""
+    registered: bool = False
+    """It is a registry's record. An entry's `other_names` are then all the names that it surely answers to."""
 
     def __hash__(self) -> int:
         return hash((self.reader, self.opening, len(self.entries), len(self.results), len(self.statements)))

@@ -1,7 +1,8 @@
 """What is known about a study: how it was designed, how large it was and what it found."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -183,3 +184,67 @@ def unknown_measure(facts: StudyFacts) -> str | None:
         return None
     cause = f"the measure {facts.measure!r} is not known" if facts.measure else "no measure is named"
     return f"{cause}, so the numbers give no direction. Name one of {', '.join(MEASURES[:-1])}"
+
+
+@dataclass(frozen=True)
+class PlannedArm:
+    """An arm as a trial's registration describes it."""
+
+    label: str
+    kind: str = ""
+    """The registry's type, such as `PLACEBO_COMPARATOR`."""
+    interventions: tuple[tuple[str, ...], ...] = ()
+    """The names of each thing that it is given."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    """What a registry's record says of its trial, apart from the results."""
+
+    number: str
+    status: str = ""
+    """The registry's word, such as `COMPLETED`."""
+    has_results: bool = False
+    started: int | None = None
+    """The year."""
+    other_numbers: tuple[str, ...] = ()
+    """Its former numbers, and those that other registries gave it."""
+    papers: tuple[str, ...] = ()
+    """The PMIDs and DOIs of the papers that it lists as its reports."""
+    arms: tuple[PlannedArm, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    masked: tuple[str, ...] | None = None
+    """Who did not know the arms, such as `PARTICIPANT`. None if it does not say."""
+
+    @property
+    def is_unreported(self) -> bool:
+        """Whether the trial is over and its record has no results."""
+        return self.status in ("COMPLETED", "TERMINATED") and not self.has_results
+
+
+@dataclass(frozen=True)
+class MissingTrial:
+    """A finished trial that bears on a question, and whose record has no results."""
+
+    number: str
+    participants: int | None = None
+    papers: tuple[str, ...] = ()
+    """The PMIDs of the papers that its record lists."""
+
+
+def registered_as(records: Iterable[Registration], study: str, names: Collection[str], facts: StudyFacts) -> str | None:
+    """Return the number of the one registered trial that a paper or a row reports, or None.
+
+    Sponsors also list reviews, earlier papers and other trials' papers as their results, and none of those is linked.
+    """
+    records = list(records)
+    if own := next((one for one in records if study in (one.number, *one.other_numbers)), None):
+        return own.number
+    if re.fullmatch(r"NCT\d{8}", study) or facts.design in ("meta_analysis", "review", "animal", "in_vitro"):
+        return None
+    listing = {
+        one.number
+        for one in records
+        if not set(one.papers).isdisjoint(names) and (facts.year or math.inf) >= (one.started or 0)
+    }
+    return listing.pop() if len(listing) == 1 else None

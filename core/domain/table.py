@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,26 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Posted:
+    """What a registry says of one of its tables of results."""
+
+    kind: Literal["outcome", "analyses", "harms", "serious", "other"]
+    """`analyses` are those of the outcome before it. `harms` has the totals, and the last two have events by term."""
+    title: str = ""
+    time_frame: str = ""
+    statistic: str = ""
+    """The registry's type, such as `LEAST_SQUARES_MEAN`."""
+    dispersion: str = ""
+    unit: str = ""
+    analysed: str = ""
+    """What its denominators count, if that is not participants."""
+    primary: bool = False
+    description: str = ""
+    threshold: float | None = None
+    """The percentage under which other adverse events need not be listed."""
+
+
+@dataclass(frozen=True)
 class Table:
     caption: str
     """With its label, as in "Table 2 Outcomes at one year"."""
@@ -33,6 +54,7 @@ class Table:
     """Where the document's text has its rows."""
     unread: str | None = None
     """Why it has no cells, as when it is a picture."""
+    posted: Posted | None = None
 
     @cached_property
     def grid(self) -> list[list[Cell | None]]:

@@ -6,7 +6,7 @@ from typing import Literal
 from edgeproof.core.domain.document import Passage
 from edgeproof.core.domain.measure import Measure
 from edgeproof.core.domain.result import Finding as Finding
-from edgeproof.core.domain.study import Direction, StudyFacts
+from edgeproof.core.domain.study import Direction, MissingTrial, StudyFacts
 
 Stance = Literal["supports", "refutes", "neutral"]
 Label = Literal["supported", "refuted", "conflicting", "unverified"]
@@ -79,6 +79,8 @@ class Attestation:
     """What its passage gives in place of one of the claim's ends, as it is written there."""
     wrong_properties: tuple[tuple[str, str], ...] = ()
     """The edge's own properties that its passage contradicts, each with the passage's value."""
+    registered: bool = False
+    """Its source is a registry's record."""
 
     def __post_init__(self) -> None:
         if self.judge == NUMBERS:
@@ -148,6 +150,8 @@ class Question:
     """A protocol has chosen its studies and their times, so none is kept apart for its follow-up."""
     awaited: tuple[tuple[str, float], ...] = ()
     """Those of a protocol's studies that may have figures which do not count yet, each with its weight."""
+    missing: tuple[MissingTrial, ...] = ()
+    """The finished trials that bear on it, and have given no result."""
 
 
 @dataclass(frozen=True)

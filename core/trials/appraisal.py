@@ -85,6 +85,8 @@ def _only(document: Document, kinds: tuple[str, ...] | None) -> str:
 
 
 def _read(document: Document, declared: StudyFacts) -> Iterator[Fact]:
+    if document.registration:  # It declares its facts.
+        return
     title, whole = document.title or "", _only(document, None)
     heading = "" if whole.lstrip("# \n").startswith(title) else f"{title}\n"
     design = declared.design

@@ -11,6 +11,7 @@ from edgeproof.core.trials.bias import read_bias
 from edgeproof.core.trials.directions.stated import stated_results
 from edgeproof.core.trials.matching.acceptance import ranked
 from edgeproof.core.trials.models import Models, shipped_trees, weights_version
+from edgeproof.core.trials.registry.sheet import sheet_of
 from edgeproof.core.trials.results import contradiction, with_results
 from edgeproof.core.trials.sentences.relations import relations_in
 from edgeproof.core.trials.sentences.tagged import tagged_sentences
@@ -52,6 +53,8 @@ class LocalReader:
 
     def read(self, document: Document) -> Sheet:
         """Return the document's sheet, as it is stored. Each figure and result has the offsets of its words."""
+        if document.registration:
+            return replace(sheet_of(document, document.registration), reader=self.name)
         sentences = tagged_sentences(document)
         sheet = transcribe(document, sentences)
         sheet = replace(

@@ -25,6 +25,8 @@ SURE_LABELS = 0.65
 UNLABELLED = "It is not clear what its figures are."
 ADJUSTMENT = 0.3
 """The share by which an adjusted difference, or its z statistic, may differ from the arms' and still be of them."""
+MOST_PAIRED = 3
+"""Of so many groups with no control, a record lists every pair. A claim may ask for any other."""
 _TURNED = {"ci_low": "ci_high", "ci_high": "ci_low", "estimate": "estimate"}
 
 
@@ -120,7 +122,8 @@ def _events(worked: _Worked, side: str, measurement: Measurement, arm: Arm) -> N
 def _error_of_mean(measurement: Measurement, size: int | None) -> Fact | None:
     low, high = measurement.number("ci_low"), measurement.number("ci_high")
     if low and high:
-        quantile = float(special.stdtrit(size - 1, 0.975)) if size and size > 1 else Z
+        below = 0.5 + float(level.value) / 200 if (level := measurement.number("level")) else 0.975
+        quantile = float(special.stdtrit(size - 1, below)) if size and size > 1 else NormalDist().inv_cdf(below)
         return Fact("interval", (float(high.value) - float(low.value)) / 2 / quantile, low.start, high.end)
     return measurement.number("se")
 
@@ -148,6 +151,16 @@ def _as_difference(worked: _Worked, source: Fact, error: float) -> None:
         worked.put("measure", mean, "MD")
         worked.put("estimate", mean, round(gap, 9))
         worked.put("se", source, round(error, 9))
+
+
+def _ratio_of_geometric_means(worked: _Worked, own: Measurement, other: Measurement) -> None:
+    first, second, error, another = (one.number(name) for name in ("value", "log_se") for one in (own, other))
+    if first and second and error and another:
+        ratio, spread = float(first.value) / float(second.value), math.hypot(float(error.value), float(another.value))
+        worked.put("measure", first, "ROM")
+        for name, z in (("estimate", 0), ("ci_low", -Z), ("ci_high", Z)):
+            worked.put(name, error if z else first, round(ratio * math.exp(z * spread), 6))
+        worked.conversions.append("The ratio of the geometric means has its interval from theirs")
 
 
 def _between(entry: Entry, first: Arm, second: Arm, arms: int) -> Iterator[Measurement]:
@@ -222,12 +235,14 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
         used, pair = [own, other], dict(zip(SIDES, ((own, first), (other, second)), strict=True))
         if own.statistic == "mean":
             _means(worked, pair)
+        elif own.statistic == "value":
+            _ratio_of_geometric_means(worked, own, other)
         for side, (measurement, arm) in pair.items():
             if own.statistic == "events":
                 _events(worked, side, measurement, arm)
             elif total := _total(measurement, arm):
                 worked.put(f"{side}_total", total)
-        ends = [one.number("median") or one.number("percent") for one in used]
+        ends = [one.number("median") or one.number("percent") or one.number("value") for one in used]
         gap = difference(worked.facts)
         gap = float(ends[0].value) - float(ends[1].value) if gap is None and ends[0] and ends[1] else gap
         if (
@@ -246,14 +261,16 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
         return None
     z = z_of_arms(worked.facts)
     z = gap / worked.facts.se if z is None and gap is not None and worked.facts.se else z
-    direction = None if z is None else _sign(z)
-    reported = _reported(contrast, first, second, gap) if contrast else _Worked()
+    direction = worked.facts.direction if z is None else _sign(z)
+    # A record's contrast was put the right way round as it was read.
+    reported = _reported(contrast, first, second, None if sheet.registered else gap) if contrast else _Worked()
     if (shown := reported.facts.direction) and _is_preferred(reported.facts, worked.facts, z, crossover):
         worked, direction = _Worked(worked.numbers | reported.numbers, worked.conversions + reported.conversions), shown
         worked.numbers.pop("se", None)
     elif test and (significant := test.number("significant")):
         direction = _with_test(worked, test, bool(significant.value), gap, z) or direction
-    if "measure" in worked.numbers and worked.facts.measure == "HR" and re.search(r"(?i)surviv|free\b", entry.outcome):
+    is_hazard = "measure" in worked.numbers and worked.facts.measure == "HR"
+    if is_hazard and not sheet.registered and re.search(r"(?i)surviv|free\b", entry.outcome):
         # The hazard is of the event that survival is the absence of.
         worked.numbers = {name: fact for name, fact in worked.numbers.items() if name.endswith("_total")}
         direction = {"increases": "decreases", "decreases": "increases"}.get(direction or "", direction)  # type: ignore[assignment]
@@ -282,6 +299,7 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
         arms=(first.id, second.id),
         conversions=tuple(worked.conversions),
         doubt=entry.contradiction or (UNLABELLED if confidence < SURE_LABELS else None),
+        registered=sheet.registered,
     )
 
 
@@ -313,6 +331,20 @@ def comparisons(sheet: Sheet) -> list[tuple[Arm, Arm]]:
     return against_control or list(combinations(sheet.arms, 2))
 
 
+def _of_a_record(sheet: Sheet, entry: Entry) -> list[tuple[Arm, Arm]]:
+    """Return the pairs that a record lists for an entry, since each of its outcomes has groups of its own.
+
+    Of many groups with no control, each is set against the last. Most pairs of those have no event of a kind.
+    """
+    measured = {arm for one in entry.measurements for arm in (one.arm, one.against)}
+    arms = tuple(arm for arm in sheet.arms if arm.id in measured)
+    found = comparisons(Sheet(arms=arms))
+    if len(arms) > MOST_PAIRED and not any(arm.control for arm in arms):
+        found = [(arm, arms[-1]) for arm in arms[:-1]]
+    spared = {one.arm for one in entry.measurements if (events := one.number("events")) and not events.value}
+    return [pair for pair in found if len(found) == 1 or not {pair[0].id, pair[1].id} <= spared]
+
+
 def with_results(sheet: Sheet, crossover: bool = False) -> Sheet:
     """Return the sheet with a result for each entry and comparison, and a reason for each entry that gives none.
 
@@ -321,7 +353,7 @@ def with_results(sheet: Sheet, crossover: bool = False) -> Sheet:
     stated = {(one.entry, frozenset(one.arms or ())): one for one in sheet.results if one.entry}
     results, dropped = {one.id: one for one in sheet.results}, list(sheet.dropped)
     for entry in (one for one in sheet.entries if one.stage != "baseline" and not one.repeats):
-        for first, second in comparisons(sheet):
+        for first, second in _of_a_record(sheet, entry) if sheet.registered else comparisons(sheet):
             words = stated.get((entry.id, frozenset((first.id, second.id))))
             try:
                 result = result_of(sheet, entry, first, second, crossover)

@@ -96,7 +96,7 @@ def _moved(table: Table, by: int) -> Table:
 
 
 def paper(
-    format_: PaperFormat,
+    format_: PaperFormat | None,
     path: str | None,
     title: str,
     blocks: Iterable[Block],

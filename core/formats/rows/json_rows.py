@@ -1,7 +1,7 @@
 """Reading JSON and JSON Lines into records."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import IO
 
 from edgeproof.core.domain.errors import InputError
@@ -71,11 +71,11 @@ def read_json(file: RowFile) -> Iterator[Record | Rejection]:
         yield from read_json_lines(file)
         return
     with file.text() as text:
-        for number, value in enumerate(_listed_values(text, file.name), 1):
+        for number, value in enumerate(listed_values(text, file.name), 1):
             yield _from_json(file.name, number, value, file.columns)
 
 
-def _listed_values(text: IO[str], name: str) -> Iterator[object]:
+def listed_values(text: IO[str], name: str, lists: Collection[str] = _LISTS) -> Iterator[object]:
     """Yield each row as it is parsed, so that a large file is never held whole."""
     import ijson
 
@@ -88,7 +88,7 @@ def _listed_values(text: IO[str], name: str) -> Iterator[object]:
             step = event.startswith("start_") - event.startswith("end_")
             if rows_at is None:
                 key = value if event == "map_key" else key
-                listing = {"start_array": _LISTS, "start_map": _KEYED}.get(event, ())
+                listing = {"start_array": lists, "start_map": _KEYED}.get(event, ())
                 if (depth == 0 and event == "start_array") or (depth == 1 and key in listing):
                     rows_at, any_list = depth + 1, True
             elif row is None and step < 0:
@@ -106,4 +106,4 @@ def _listed_values(text: IO[str], name: str) -> Iterator[object]:
     except ijson.JSONError as error:
         raise InputError(f"{name}: not valid JSON after row {number}: {str(error).splitlines()[0]}") from error
     if not any_list:
-        raise InputError(f"{name}: expected a list of rows, or an object with one under {', '.join(sorted(_LISTS))}.")
+        raise InputError(f"{name}: expected a list of rows, or an object with one under {', '.join(sorted(lists))}.")

@@ -14,6 +14,7 @@ from edgeproof.core.trials.matching.arms import Pair, pairs
 from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
 from edgeproof.core.trials.matching.words import SURE_PAIR, said
 from edgeproof.core.trials.models import Models, shipped_trees
+from edgeproof.core.trials.registry.questions import as_named, from_record
 from edgeproof.core.trials.results import UNLABELLED, difference
 
 LIKELY_FIGURES = 0.5
@@ -64,6 +65,15 @@ def _as_listed(sheet: Sheet, result: Result) -> Result | None:
     return (
         replace(turned, corrected_by=None, doubt=result.doubt, confidence=result.confidence) if result.doubt else turned
     )
+
+
+def _of_a_record(sheet: Sheet, asked: EffectQuestion, crossover: bool) -> list[Found]:
+    """Return a record's results for a question. Beside a person's, only other arms of the same row count."""
+    ruled = [one for one in _by_name(sheet, asked) if one.result.corrected_by] if is_ruled_on(sheet, asked) else []
+    ids, rows = {one.result.id for one in ruled}, {one.result.entry for one in ruled}
+    found = (one for own in from_record(sheet, asked, crossover) if (one := _as_listed(sheet, own)))
+    kept = [one for one in found if one.id not in ids and (not ruled or (one.entry in rows and not one.doubt))]
+    return [*ruled, *(Found(as_named(one, asked, sheet)) for one in kept)]
 
 
 def _is_overruled(sheet: Sheet, result: Result) -> bool:
@@ -172,6 +182,8 @@ def answers(
 
     `strict` is for documents found by searching, in which a statement must have the question's every word.
     """
+    if sheet.registered:
+        return tuple(_of_a_record(sheet, asked, crossover))
     if is_ruled_on(sheet, asked) or not (sheet.entries or sheet.statements):
         return tuple(_by_name(sheet, asked))
     chances = pairs(sheet, asked.intervention, asked.comparator, models)

@@ -33,11 +33,11 @@ class Match:
     """A person said that it answers a question in these words."""
 
 
-def _meant(name: str, sheet: Sheet) -> Meaning:
+def meant(name: str, sheet: Sheet) -> Meaning:
     return meaning(spell_out(name, sheet))
 
 
-def _is_kind_of(found: frozenset[str], wanted: frozenset[str]) -> bool:
+def is_kind_of(found: frozenset[str], wanted: frozenset[str]) -> bool:
     extras = (found - kind for kind in kinds_of(wanted) if kind <= found)
     return any(len(extra) <= MOST_QUALIFIERS and not extra & listed("other_things") for extra in extras)
 
@@ -45,10 +45,10 @@ def _is_kind_of(found: frozenset[str], wanted: frozenset[str]) -> bool:
 def _arm_terms(name: str | None, sheet: Sheet) -> frozenset[str]:
     """Return the terms of all that the paper calls an arm."""
     names = [name or "", *(other for arm in sheet.arms if name in arm.names for other in arm.names)]
-    return frozenset().union(*(_meant(one, sheet).terms for one in names))
+    return frozenset().union(*(meant(one, sheet).terms for one in names))
 
 
-def _gives(wanted: frozenset[str], arm: frozenset[str], name: str) -> bool:
+def gives(wanted: frozenset[str], arm: frozenset[str], name: str) -> bool:
     """Say whether an arm was given the thing. A low-salt diet does not give salt."""
     terms = meaning(name).terms
     withheld = (listed("lacking") & terms) - wanted
@@ -58,13 +58,13 @@ def _gives(wanted: frozenset[str], arm: frozenset[str], name: str) -> bool:
 def _compares(asked: EffectQuestion, given: str | None, other: str | None, sheet: Sheet) -> bool:
     """Say whether a comparison of two arms is a test of the claim's intervention against its comparator."""
     first, second = (_arm_terms(name, sheet) for name in (given, other))
-    wanted = _meant(asked.intervention, sheet).terms
-    if not _gives(wanted, first, given or ""):
+    wanted = meant(asked.intervention, sheet).terms
+    if not gives(wanted, first, given or ""):
         return False
     if not asked.comparator:  # What both arms had was not tested.
-        return not _gives(wanted, _meant(other or "", sheet).terms, other or "")
-    against = _meant(asked.comparator, sheet).terms
-    return _gives(against, second, other or "") and not (wanted <= second and against <= first)
+        return not gives(wanted, meant(other or "", sheet).terms, other or "")
+    against = meant(asked.comparator, sheet).terms
+    return gives(against, second, other or "") and not (wanted <= second and against <= first)
 
 
 def swapped(result: Result) -> Result:
@@ -118,10 +118,10 @@ def _is_worded(given: str | None, asked: str | None) -> bool:
 
 
 def _match(sheet: Sheet, asked: EffectQuestion, result: Result) -> Match | None:
-    wanted, measured, days = _meant(asked.outcome, sheet), _meant(result.outcome, sheet), days_of(result, sheet)
+    wanted, measured, days = meant(asked.outcome, sheet), meant(result.outcome, sheet), days_of(result, sheet)
     confirmed = any(_is_worded(one.outcome, asked.outcome) for one in result.confirmed_for)
     on_time = days is None or not (times := _days(asked.outcome)) or any(same_time(days, one) for one in times)
-    if not (confirmed or (wanted.terms and on_time and _is_kind_of(measured.terms, wanted.terms))):
+    if not (confirmed or (wanted.terms and on_time and is_kind_of(measured.terms, wanted.terms))):
         return None
 
     def is_asked(one: Result) -> bool:
