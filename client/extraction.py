@@ -9,7 +9,7 @@ from edgeproof.client.transport import Paths, Transport, checked
 
 class ExtractionCalls(Transport):
     def fetch(self, identifiers: Iterable[str]) -> models.Job:
-        """Store papers from PubMed and PubMed Central, by PMID or PMCID."""
+        """Store papers from PubMed by PMID or PMCID, and ClinicalTrials.gov's records by NCT number."""
         return models.Job(**self._post("/documents/identifiers", list(identifiers)))
 
     def documents_of(self, job_id: str) -> list[str]:

@@ -7,6 +7,9 @@ from edgeproof.client import models
 from edgeproof.client.rankings import _format
 from edgeproof.client.transport import File, Transport
 
+READINGS_AT_ONCE = 20
+"""The reading of a registry's record may run to megabytes."""
+
 
 def _chosen(documents: Sequence[str], job: str | None, claim: str | None) -> dict[str, Any]:
     return {"document": [documents] if isinstance(documents, str) else list(documents), "job": job, "claim": claim}
@@ -34,7 +37,7 @@ class ReadingCalls(Transport):
         With `cited`, each has only the results that the claim's verdict counts or proposes.
         """
         chosen = _chosen(documents, job, claim) | {"cited": cited or None}
-        return (models.Reading(**row) for row in self._pages("/readings", None, **chosen))
+        return (models.Reading(**row) for row in self._pages("/readings", None, READINGS_AT_ONCE, **chosen))
 
     def reading(self, document: str) -> models.Reading:
         """Return what was read from one document."""

@@ -94,17 +94,18 @@ class Transport:
     def _post(self, path: str, body: Any = None, /, **parameters: Any) -> Any:
         return self._send("POST", path, json=body, params=given(parameters))
 
-    def _pages(self, path: str, cursor: str | None, **parameters: Any) -> Iterator[Any]:
+    def _pages(self, path: str, cursor: str | None, size: int | None = None, **parameters: Any) -> Iterator[Any]:
         """Yield the rows of every page.
 
         `cursor` is the field that marks a row's place; without one, pages go by offset.
         """
         position: dict[str, Any] = {}
+        size = size or PAGE
         while True:
-            yield from (page := self._get(path, limit=PAGE, **parameters, **position))
-            if len(page) < PAGE:
+            yield from (page := self._get(path, limit=size, **parameters, **position))
+            if len(page) < size:
                 return
-            position = {"after": page[-1][cursor]} if cursor else {"offset": position.get("offset", 0) + PAGE}
+            position = {"after": page[-1][cursor]} if cursor else {"offset": position.get("offset", 0) + size}
 
     def _upload(self, path: str, paths: Paths, /, **parameters: Any) -> Any:
         """Post files, each named by its absolute path."""

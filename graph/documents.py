@@ -89,7 +89,7 @@ def store(transaction: Transaction, documents: Sequence[Document], job: str | No
     replaced = transaction.write("documents/supersede", documents=newest)
     named = defaultdict(list)
     for document in new:
-        for name in (*document.names, *filter(None, [document.title_name])):
+        for name in (*document.names, *document.record_names, *filter(None, [document.title_name])):
             named[name].append(document.key)
     sources = [{"key": source_key(name), "name": name, "documents": keys} for name, keys in sorted(named.items())]
     transaction.write("documents/name", sources=sources)

@@ -171,6 +171,8 @@ class Settings(BaseSettings):
     """PubMed's address."""
     europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
     """Europe PMC's address."""
+    clinicaltrials_url: str = "https://clinicaltrials.gov/api/v2"
+    """ClinicalTrials.gov's address. It is called only for the NCT numbers that you give."""
     searxng_url: str | None = None
     """The address of your SearXNG, which must allow the JSON format."""
     ncbi_api_key: SecretStr | None = None

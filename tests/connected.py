@@ -79,6 +79,7 @@ def running(folder):
             EDGEPROOF_SOURCES="pubmed,europepmc,searxng",
             EDGEPROOF_PUBMED_URL=f"{sources.url}/pubmed",
             EDGEPROOF_EUROPEPMC_URL=f"{sources.url}/epmc",
+            EDGEPROOF_CLINICALTRIALS_URL=f"{sources.url}/ctgov",
             EDGEPROOF_SEARXNG_URL=f"{sources.url}/searx",
             EDGEPROOF_OWN_SOURCES="ours.example.org",
             EDGEPROOF_WEBHOOKS=hook.url,

@@ -89,7 +89,7 @@ class Measurement(Model):
     arm: str | None = None
     arm_id: str | None = None
     against: str | None = Field(None, description="For a contrast, the arm that is subtracted or divided by.")
-    statistic: str = Field(description="events, mean, median, test, or a measure such as HR.")
+    statistic: str = Field(description="events, mean, median, value, test, or a measure such as HR.")
     unit: str | None = None
     numbers: list[Number]
     repeats: str | None = Field(None, description="The entry that the paper prints again here. Results use that one.")
@@ -128,6 +128,9 @@ class StudyResult(Quoted):
     corrected_by: str | None = None
     state: Literal["proposed", "accepted", "confirmed"] = Field("accepted", description="A proposal is not pooled.")
     doubt: str | None = Field(None, description="Why it is only proposed.")
+    differs: str | None = Field(
+        None, description="How a paper's numbers for it differ from those of its trial's record."
+    )
     conversions: list[str] = Field([], description="How its numbers follow from those that are printed.")
     arm_ids: list[str] = Field([], description="Of its intervention and its comparator.")
     measurements: list[str] = Field([], description="The ids of its arms' measurements.")

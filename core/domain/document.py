@@ -41,6 +41,11 @@ def own_registration(numbers: Collection[str]) -> str | None:
     return best if len(registries) == len(numbers) else None
 
 
+def record_name(name: str) -> str:
+    """Return the name of the records that list a paper or a registration."""
+    return f"record of {name}"
+
+
 @dataclass(frozen=True)
 class Section:
     kind: SectionKind
@@ -146,6 +151,12 @@ class Document:
         """A name made from the title, for matching papers that have no identifier. None if the title is short."""
         words = re.findall(r"\w+", normalise(self.title or ""))
         return f"title {digest(''.join(words))}" if self.format and len(words) >= 7 else None
+
+    @property
+    def record_names(self) -> list[str]:
+        """For a registry's record, the names under which its trial's papers look for it."""
+        own = self.registration
+        return [record_name(name) for name in (own.number, *own.other_numbers, *own.papers)] if own else []
 
     @cached_property
     def cell_by_span(self) -> dict[tuple[int, int], tuple[int, Cell]]:

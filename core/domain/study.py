@@ -15,6 +15,7 @@ Design = Literal[
 RiskOfBias = Literal["low", "some_concerns", "high"]
 Direction = Literal["increases", "decreases", "has_no_effect_on"]
 
+NCT_NUMBER = re.compile(r"(?i)NCT[0-9]{8}")
 HUMAN_DESIGNS = ("meta_analysis", "rct", "observational", "case_report")
 ARMS = tuple(f"{arm}_{name}" for arm in ("intervention", "comparator") for name in ("events", "total", "mean", "sd"))
 NUMBERS = ("measure", "estimate", "ci_low", "ci_high", "unit", "se", "p_value", "change", *ARMS)
@@ -240,7 +241,7 @@ def registered_as(records: Iterable[Registration], study: str, names: Collection
     records = list(records)
     if own := next((one for one in records if study in (one.number, *one.other_numbers)), None):
         return own.number
-    if re.fullmatch(r"NCT\d{8}", study) or facts.design in ("meta_analysis", "review", "animal", "in_vitro"):
+    if NCT_NUMBER.fullmatch(study) or facts.design in ("meta_analysis", "review", "animal", "in_vitro"):
         return None
     listing = {
         one.number

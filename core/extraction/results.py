@@ -42,11 +42,22 @@ def _is_head_to_head(result: Result, reading: Sheet, document: Document) -> bool
     if not result.comparator:
         return False
     arm = next((arm for arm in reading.arms if result.comparator in arm.names), None)
-    if arm and (not arm.control or "control" in arm.corrected):
+    if arm and (reading.registered or not arm.control or "control" in arm.corrected):
         return not arm.control
     end = max((section.end for section in document.sections if section.in_abstract), default=len(document.text))
     names = " ".join(name for arm in reading.arms for name in arm.names)
     return not names_a_control(f"{result.comparator} {names} {document.text[:end]}")
+
+
+def _outcome(result: Result, reading: Sheet) -> str:
+    """Return the name that a result's claim takes. It is empty for a record's row that would not answer that claim.
+
+    A record has hundreds of adverse events by term. They answer claims, and make none.
+    """
+    entry = reading.entry_by_id.get(result.entry or "")
+    if not (reading.registered and entry) or result.corrected_by:
+        return result.outcome
+    return "" if entry.harm == "term" else next(iter(entry.other_names), "")
 
 
 def _from_result(result: Result, reading: Sheet, document: Document, schema: Schema, noise: NoiseFilter) -> Candidate:
@@ -54,7 +65,7 @@ def _from_result(result: Result, reading: Sheet, document: Document, schema: Sch
     is_named = any(arm.name == result.intervention and "name" in arm.corrected for arm in reading.arms)
     given = [result.intervention] * (is_named or "intervention" in result.corrected)
     given += [result.outcome] * ("outcome" in result.corrected)
-    triple = {"subject": result.intervention, "predicate": result.direction, "object": result.outcome}
+    triple = {"subject": result.intervention, "predicate": result.direction, "object": _outcome(result, reading)}
     made = _made(triple | {"comparator": result.comparator}, result, document, schema, noise, given)
     comparator = result.comparator if _is_head_to_head(result, reading, document) else None
     if not made.rejected and is_code(made.claim.subject) and not noise.keeps(made.claim.subject):
@@ -69,7 +80,7 @@ def _main_results(reading: Sheet) -> list[Result]:
     """
 
     def finding(result: Result) -> tuple[object, ...]:
-        return result.intervention, result.comparator, meaning(spell_out(result.outcome, reading))
+        return result.intervention, result.comparator, meaning(spell_out(_outcome(result, reading), reading))
 
     def worth(result: Result) -> tuple[float, ...]:
         is_typed = bool(result.corrected_by and not result.entry)
@@ -80,7 +91,7 @@ def _main_results(reading: Sheet) -> list[Result]:
 
     excluded = [one for one in reading.results if one.excluded]
     best: dict[object, Result] = {}
-    for one in reading.results:
+    for one in (one for one in reading.results if _outcome(one, reading)):
         is_whole = one.direction and one.finding not in ("subgroup", "association")
         is_out = not one.corrected_by and any(finding(one) == finding(out) and restates(one, out) for out in excluded)
         if is_whole and one.state != "proposed" and not (one.excluded or is_out):
@@ -120,6 +131,8 @@ def candidates_of(document: Document, reading: Sheet, schema: Schema, noise: Noi
     """
     for result in _main_results(reading):
         yield _from_result(result, reading, document, schema, noise)
+    if not reading.relations:
+        return
     controls = [meaning(name).terms for arm in reading.arms if arm.control for name in arm.names]
     results = [one for one in reading.results if one.finding != "association" or one.excluded]
     stated = [

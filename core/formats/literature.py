@@ -1,4 +1,4 @@
-"""Searching PubMed, Europe PMC and SearXNG for evidence. Only the address that the operator set is called.
+"""Searching PubMed, Europe PMC and SearXNG, and asking ClinicalTrials.gov. Only the operator's address is called.
 
 A search that failed raises `UnavailableError`. An empty list means that the service looked and found nothing.
 """
@@ -19,6 +19,7 @@ from edgeproof.core.formats.papers.documents import read_xml
 from edgeproof.core.formats.papers.markup import unmarked
 from edgeproof.core.formats.papers.paper import Block, abstract_blocks, paper
 from edgeproof.core.formats.papers.sections import section_kind
+from edgeproof.core.formats.rows.records import Record, Rejection
 from edgeproof.core.formats.xml import Element, parse_xml
 
 RESULTS = 8
@@ -26,6 +27,8 @@ MOST_HITS = 5000
 """A review's search that finds more than this is refused. PubMed itself lists no more than 9,999."""
 _NO_SUCH_ID = re.compile(r"ID list is empty|The following \w+ is not available")
 """EFetch's errors for an identifier that names nothing. Its other errors are faults of the service."""
+TRIALS_AT_ONCE = 20
+"""The records asked for in one request. ClinicalTrials.gov allows 1,000, but one with results may run to megabytes."""
 Hits = list[tuple[Document, str | None]]
 """Documents, each with the PMID of its published paper if it is a preprint that has one."""
 
@@ -218,3 +221,30 @@ def fetch_records(
         if not (found := _efetch(_Service(address, before_request, ncbi), "pubmed", pmids)):
             raise _FailedError("EFetch returned none of the papers that ESearch found")
         return found[0], list(read_pubmed(found[1], None))
+
+
+def fetch_trials(address: str, numbers: Sequence[str], before_request: Callable[[], None]) -> list[Record | Rejection]:
+    """Return ClinicalTrials.gov's records for some NCT numbers, and a rejection for each that it does not have.
+
+    A former number gives the record under its present one. A page may be short or empty and still have a next.
+    """
+    service, found, tokens = _Service(address, before_request, Ncbi()), dict[str, Record](), set[str]()
+    asked: dict[str, object] = {"filter.ids": ",".join(numbers), "pageSize": len(numbers), "format": "json"}
+    with _failing_as("ClinicalTrials.gov gave no usable answer", service.ncbi):
+        while True:
+            if not (response := service.get("/studies", **asked)).is_success:
+                cause = f"ClinicalTrials.gov refused the request: {' '.join(response.text.split())[:200]}"
+                return [Rejection(number, None, cause) for number in numbers]
+            page = response.json()
+            for study in page["studies"]:
+                ids = study["protocolSection"]["identificationModule"]
+                found |= dict.fromkeys((ids["nctId"], *ids.get("nctIdAliases", ())), Record(ids["nctId"], 1, study))
+            if not (token := page.get("nextPageToken")) or found.keys() >= set(numbers):
+                break
+            if token in tokens or len(tokens) > 2 * len(numbers):
+                raise _FailedError("its pages do not end")
+            tokens.add(token)
+            asked["pageToken"] = token
+    records = {found[number].file: found[number] for number in numbers if number in found}
+    absent = (number for number in numbers if number not in found)
+    return [*records.values(), *(Rejection(number, None, "ClinicalTrials.gov has no such record") for number in absent)]

@@ -16,7 +16,7 @@ from edgeproof.core.judges.grounding.effects import as_a_fact, with_results_name
 from edgeproof.core.judges.grounding.judging import from_opinions, from_text
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.nothing import why_nothing
-from edgeproof.core.judges.reports import from_report, is_set_aside
+from edgeproof.core.judges.reports import from_report, is_set_aside, unreported
 from edgeproof.core.judges.statements import as_stated, asserted, row_documents, row_passage
 from edgeproof.core.synthesis.label import STANCES, deciding, label_of
 from edgeproof.core.synthesis.synthesis import synthesise
@@ -33,6 +33,7 @@ def judge_locally(case: Case, schema: Schema, model: GroundingModel) -> Findings
         return Findings(tuple(asserted(case, schema)), (refusal,), replace(question, asked=None))
     quoted, probability = row_documents(case), 0.5
     if question.asked:
+        question = replace(question, missing=unreported(case))
         found = list(_from_numbers(case, schema, question))
         numbered = {one.facts for one in found}
         quoted = {d: s for d, s in quoted.items() if s.facts not in numbered and not s.facts.impossibility}

@@ -5,7 +5,7 @@ from rapidfuzz import fuzz, process, utils
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name, predicate_words
 from edgeproof.core.judges.case import Case
-from edgeproof.core.judges.reports import asked_of
+from edgeproof.core.judges.reports import asked_of, unreported
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.matching.by_name import matches
 from edgeproof.core.trials.reader import reading_of
@@ -40,6 +40,8 @@ def why_nothing(case: Case, schema: Schema) -> str | None:
                 "decreases, has_no_effect_on, prevents, improves or worsens, or give it an effect in a schema."
             )
         return None
+    if missing := unreported(case):
+        return f"Finished, with no results posted: {', '.join(one.number for one in missing[:NEAREST_NAMES])}."
     results = [result for document in case.documents for result in reading_of(document).results]
     if found := [one for d in case.documents for one in matches(reading_of(d), asked_of(case, d))]:
         return "Its result was excluded by a reviewer." if any(one.result.excluded for one in found) else None

@@ -8,7 +8,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import EffectQuestion
 from edgeproof.core.domain.schema import Effect
 from edgeproof.core.domain.sentence import entity_name
-from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.domain.study import MissingTrial, StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Stance
 from edgeproof.core.entities.doses import with_dose_and_form
 from edgeproof.core.judges.case import Case
@@ -18,6 +18,7 @@ from edgeproof.core.trials.bias import overall
 from edgeproof.core.trials.directions.weighing import Chances
 from edgeproof.core.trials.matching.answers import Found, answers, is_ruled_on
 from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.registry.questions import missing_from
 
 NAME = "trial reader"
 SUREST = 0.99
@@ -80,6 +81,7 @@ def _attestation(document: Document, found: Found, effect: Effect) -> Attestatio
         result=result.id,
         proposed=result.state == "proposed",
         doubt=result.doubt if result.state == "proposed" else None,
+        registered=sheet.registered,
     )
 
 
@@ -101,6 +103,13 @@ def attested(document: Document, found: Sequence[Found], effect: Effect) -> Iter
     for one in found:
         several = one in counted and arms[one.narrower] > 1
         yield replace(_attestation(document, one, effect), arm=one.result.intervention if several else None)
+
+
+def unreported(case: Case) -> tuple[MissingTrial, ...]:
+    """Return the finished trials that bear on a claim, and whose records have no results."""
+    records = (one for one in case.documents if one.registration and one.registration.is_unreported)
+    found = (trial for one in records for trial in missing_from(one, reading_of(one), asked_of(case, one)))
+    return tuple(sorted(found, key=lambda trial: trial.number))
 
 
 def is_set_aside(case: Case, document: Document | None) -> bool:

@@ -1,12 +1,13 @@
 """What rows say for themselves: their passages, and the studies that they describe."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from edgeproof.core.domain.document import Document, Passage
 from edgeproof.core.domain.identity import source_name
 from edgeproof.core.domain.schema import Schema
+from edgeproof.core.domain.study import registered_as
 from edgeproof.core.domain.verdict import Attestation, Stance
 from edgeproof.core.judges.case import Case, OwnAttestation
 
@@ -62,6 +63,16 @@ def as_stated(found: Iterable[Attestation], quoted: dict[Document, OwnAttestatio
     return result
 
 
+def _as_registered(case: Case, documents: Sequence[Document], studies: Mapping[str, str]) -> dict[str, str]:
+    """Return, for each name of a paper or a row that one of the case's records lists, that trial's number."""
+    if not (records := [one.registration for one in documents if one.registration]):
+        return {}
+    reports = [(one.study, one.names, one.facts) for one in documents if not one.registration]
+    reports += [(one.study, [source_name(one.source)], one.facts) for one in case.statements if not one.document]
+    numbers = {own[0]: number for own in reports if (number := registered_as(records, *own))}
+    return numbers | {name: numbers[study] for name, study in studies.items() if study in numbers}
+
+
 def with_provenance(case: Case, found: Iterable[Attestation]) -> tuple[Attestation, ...]:
     """Add to each attestation who read its source, which studies it pools, and whether it was declared a study.
 
@@ -78,6 +89,7 @@ def with_provenance(case: Case, found: Iterable[Attestation]) -> tuple[Attestati
         studies |= dict.fromkeys(document.names, document.study)
         if document.facts.design == "meta_analysis":
             includes[document.study].update(document.cites)
+    studies |= _as_registered(case, documents, studies)
     declared = {row.study for row in case.statements if row.declared_facts.describes_a_study}
     declared |= {document.study for document in documents if document.declared_facts.describes_a_study}
     undeclared = {document.study for document in documents} - declared

@@ -9,7 +9,8 @@ from edgeproof.core.domain.claim import Claim, names_a_control
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
-from edgeproof.core.domain.study import NUMBERS, StudyFacts
+from edgeproof.core.domain.study import NUMBERS, MissingTrial, StudyFacts
+from edgeproof.core.formats.registry.files import no_results
 from edgeproof.core.judges.reports import attested
 from edgeproof.core.protocols.protocol import Named, Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
@@ -21,6 +22,7 @@ from edgeproof.core.trials.matching.arms import pairs
 from edgeproof.core.trials.matching.by_name import days_of, swapped
 from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.registry.questions import missing_from
 from edgeproof.core.trials.results import MisreadError, result_of
 from edgeproof.core.trials.times import times_in
 
@@ -106,6 +108,8 @@ def _days(result: Result, document: Document) -> tuple[float | None, str | None]
 def _checked(found: Found, outcome: Outcome, document: Document) -> Found:
     """Return a result as only proposed if it is of another time, another kind of the outcome, or no comparison."""
     result, (days, time) = found.result, _days(found.result, document)
+    if outcome.window and days is None and result.registered:
+        return _doubted(found, f"The record gives no time for it, and the protocol asks for {outcome.time}.")
     if outcome.window and days is not None and not outcome.window.holds(days):
         doubt = f"It was measured at {time or f'{days:g} days'}, and the protocol asks for {outcome.time}."
         return replace(found, result=replace(result, corrected_by=None, doubt=doubt, confidence=result.confidence / 2))
@@ -163,7 +167,7 @@ def _alike(doses: Sequence[Found]) -> list[Found]:
 def _other_doses(doses: Sequence[Result], document: Document, given: Collection[str]) -> Iterator[Result]:
     """Yield the results that a row has for more arms with an intervention, against the same control."""
     sheet, first = reading_of(document), doses[0]
-    if not (first.arms and first.numbers and first.arms[0] in given) or first.corrected_by:
+    if not (first.arms and first.numbers and first.arms[0] in given) or first.state == "confirmed":
         return
     entry, control = sheet.entry_by_id.get(first.entry or ""), sheet.arm(first.arms[1])
     # Each of two controls may have doses of its own, as in a paper on two trials.
@@ -213,12 +217,18 @@ def cell_of(
     # The matcher counts words only where it accepts no figures, and a person needs figures to choose from.
     offered.sort(key=lambda one: (bool(one.doubt), not _is_confirmed(one), not one.numbers.has_numbers))
     if not (candidates := list(_distinct(offered))[:MOST_CANDIDATES]):
-        return Cell(note="Nothing like it was found in the paper.")
+        return Cell(note=no_results(document) or "Nothing like it was found in the paper.")
     first, *others = candidates
     if rival := next((one for one in others if not one.doubt and _opposes(first, one)), None):
         first = proposed(first, f"The paper's {rival.measured} goes the other way.")
     state = "proposed" if first.doubt else "confirmed" if _is_confirmed(first) else "accepted"
     return Cell(state, (first, *(proposed(one, RUNNER_UP) for one in others)), first.doubt)  # type: ignore[arg-type]
+
+
+def missing_trial(outcome: Outcome, document: Document, comparisons: Sequence[Comparison]) -> MissingTrial | None:
+    """Return a record's trial if it is finished, has no results, and was to measure the outcome."""
+    asked = (EffectQuestion(given, name, against) for (given, against), name in product(comparisons, outcome.names))
+    return next((trial for one in asked for trial in missing_from(document, reading_of(document), one)), None)
 
 
 def _is_confirmed(candidate: Candidate) -> bool:

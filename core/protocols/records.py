@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from edgeproof.core.domain.result import EffectQuestion
-from edgeproof.core.domain.study import Direction, StudyFacts
+from edgeproof.core.domain.study import Direction, MissingTrial, Registration, StudyFacts
 from edgeproof.core.domain.verdict import Attestation
 
 CellState = Literal["confirmed", "accepted", "proposed", "missing"]
@@ -119,6 +119,10 @@ class Report:
     """By the key of each outcome. An excluded document has none."""
     groups: dict[str, str] = field(default_factory=dict)
     """By the name of each way of making subgroups, its group, where that is known."""
+    identifiers: tuple[str, ...] = ()
+    registration: Registration | None = None
+    missing: dict[str, MissingTrial] = field(default_factory=dict)
+    """For a finished trial's record with no results, the trial, by the key of each outcome that it was to measure."""
 
     @property
     def included(self) -> bool:

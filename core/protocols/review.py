@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal, get_args
 
+from edgeproof.core.domain.study import MissingTrial, registered_as
 from edgeproof.core.domain.verdict import Attestation, OwnRating, Question
 from edgeproof.core.judges.case import Case
 from edgeproof.core.protocols.impact import LIKELY, UNSEEN
@@ -44,7 +45,8 @@ class Study:
         def worth(pair: tuple[Report, Cell]) -> tuple[object, ...]:
             cell, shown = pair[1], pair[1].shown
             is_decided = bool(cell.decided_by) == cell.counts
-            return _STATES.index(cell.state), not is_decided, not (shown and shown.numbers.has_numbers)
+            has_numbers = shown and shown.numbers.has_numbers
+            return _STATES.index(cell.state), not is_decided, not has_numbers, not pair[0].registration
 
         cells = [(one, one.cells.get(outcome.key, _NOT_YET)) for one in self.reports]
         return min(cells, key=worth) if cells[1:] else cells[0]
@@ -74,10 +76,16 @@ def _awaited(cells: Sequence[StudyCell]) -> tuple[tuple[str, float], ...]:
             likely = [] if cell.candidates[0].numbers.has_numbers else [one for one in likely if one.has_numbers]
         if likely:
             return weight_of(likely[0].size or report.facts.size)
-        return 0.0 if cell.counts else unseen * weight_of(report.facts.size)
+        return 0.0 if cell.counts or report.registration else unseen * weight_of(report.facts.size)
 
     undecided = (one for one in cells if not one[2].decided_by and one[2].state != "confirmed")
     return tuple((study.id, round(own, 2)) for study, report, cell in undecided if (own := weight(report, cell)))
+
+
+def _missing(cells: Sequence[StudyCell], outcome: Outcome) -> tuple[MissingTrial, ...]:
+    """Return the finished trials that were to measure an outcome, and of which no report gives it."""
+    reports = (report for study, _, cell in cells if cell.state == "missing" for report in study.reports)
+    return tuple(one.missing[outcome.key] for one in reports if outcome.key in one.missing)
 
 
 def _are_on_unlike_scales(cells: Sequence[StudyCell]) -> bool:
@@ -96,6 +104,7 @@ def _risk_of_bias(report: Report, cell: Cell) -> str | None:
 def _by_study(reports: Sequence[Report]) -> list[list[Report]]:
     """Return reports in groups: those with one registration, and those that a person said are of one study."""
     by_id = {one.document: one for one in reports}
+    records = [one.registration for one in reports if one.registration]
 
     def study_of(report: Report) -> str:
         passed = [report.document]
@@ -103,7 +112,7 @@ def _by_study(reports: Sequence[Report]) -> list[list[Report]]:
             if other.document in passed:
                 return f"document {min(passed[passed.index(other.document) :])}"
             passed.append((report := other).document)
-        return report.study
+        return registered_as(records, report.study, report.identifiers, report.facts) or report.study
 
     groups = defaultdict(list)
     for one in sorted(reports, key=lambda one: (one.facts.year or 9999, one.document)):
@@ -155,6 +164,7 @@ class Review:
             judged=self.judgements.get(outcome.key, ()),
             of_protocol=True,
             awaited=_awaited(cells),
+            missing=_missing(cells, outcome),
         )
         shown = ((study, cell.shown) for study, _, cell in cells)
         results = (replace(one, study=study.id) for study, own in shown for one in (own.attestations if own else ()))

@@ -1,10 +1,11 @@
 """GRADE's five domains, each with a reason that a reviewer could check, or "not assessed"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from edgeproof.core.domain.measure import RATIOS
-from edgeproof.core.domain.study import RiskOfBias
+from edgeproof.core.domain.study import MissingTrial, RiskOfBias
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.estimates import cells_of, people_in
 from edgeproof.core.synthesis.label import opposing
@@ -20,6 +21,9 @@ SUBSTANTIAL_I2, CONSIDERABLE_I2 = 50, 75
 """From the Cochrane Handbook, section 10.10.2."""
 SMALL_STUDY_P = 0.1
 """Egger's own threshold, since the test has little power."""
+MOST_MISSING = 0.1
+"""The share of all participants from which finished trials with no results are a serious concern."""
+TRIALS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,38 @@ def _imprecision(synthesis: Synthesis) -> tuple[Rating, str]:
     return "serious" if people < ENOUGH_PEOPLE else "not serious", f"{size}."
 
 
+def missing_trials(synthesis: Synthesis) -> list[MissingTrial]:
+    """Return the finished trials whose records have no results, and of which no paper gives or proposes one."""
+    heard = {one.attestation.study for one in (*synthesis.studies, *synthesis.proposed)}
+    return [one for one in synthesis.question.missing if one.number not in heard]
+
+
+def missing_evidence(missing: Sequence[MissingTrial], people: int | None) -> tuple[bool, str]:
+    """Return whether unreported trials are a serious concern beside so many people, and a reason that names them."""
+
+    def named(one: MissingTrial) -> str:
+        size = f"{one.participants:,} participants" if one.participants else "of unknown size"
+        return f"{one.number} ({size}{f'; it lists PMID {one.papers[0]}' if one.papers else ''})"
+
+    lost = sum(one.participants or 0 for one in missing)
+    share = lost / (lost + people) if people and all(one.participants for one in missing) else None
+    more = f" and {len(missing) - TRIALS_NAMED} more" * (len(missing) > TRIALS_NAMED)
+    reason = f"Finished, with no results posted: {', '.join(map(named, missing[:TRIALS_NAMED]))}{more}."
+    return share is None or share >= MOST_MISSING, reason + (
+        f" That is {share:.0%} of all participants." if share else ""
+    )
+
+
 def publication_bias(synthesis: Synthesis) -> tuple[Rating, str]:
+    """Return the rating by the trials that are known to be missing, and by the test for small studies."""
+    rating, reason = _small_studies(synthesis)
+    if not (missing := missing_trials(synthesis)):
+        return rating, reason
+    is_serious, known = missing_evidence(missing, synthesis.participants)
+    return "serious" if is_serious else rating, f"{known} {reason}"
+
+
+def _small_studies(synthesis: Synthesis) -> tuple[Rating, str]:
     if len(synthesis.entries) < FEWEST_STUDIES:
         return "not assessed", f"The test needs {FEWEST_STUDIES} pooled studies."
     found = asymmetry(synthesis)

@@ -10,8 +10,9 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import entity_key
 from edgeproof.core.formats.decoding import ReadOptions
-from edgeproof.core.formats.literature import fetch_paper
+from edgeproof.core.formats.literature import fetch_paper, fetch_trials
 from edgeproof.core.formats.papers.documents import read_documents
+from edgeproof.core.formats.registry.files import documents_of
 from edgeproof.core.formats.rows.fields import DocumentRow, Row, TripleRow, checked
 from edgeproof.core.formats.rows.records import Record, Rejection, file_rejection
 from edgeproof.core.trials.appraisal import appraised
@@ -134,7 +135,7 @@ def _documents(project: Project, batch: BatchRecord) -> Prepared:
     found: list[Document] = []
     refused: list[Rejection] = []
     options = ReadOptions(batch.encoding)
-    if batch.kind in ("file", "identifier"):
+    if batch.kind in ("file", "identifier", "registry", "trials"):
         try:
             found, refused = apart(_read(project, batch, options))
         except InputError as error:
@@ -170,4 +171,9 @@ def _documents(project: Project, batch: BatchRecord) -> Prepared:
 def _read(project: Project, batch: BatchRecord, options: ReadOptions) -> Iterable[Document | Rejection]:
     if batch.kind == "identifier":
         return fetch_paper(project.settings.pubmed_url, batch.file, partial(pace, project, "pubmed"), ncbi(project))
+    if batch.kind == "trials":
+        address, turn = project.settings.clinicaltrials_url, partial(pace, project, "clinicaltrials")
+        return documents_of(fetch_trials(address, batch.file.split(), turn), options)
+    if batch.kind == "registry":
+        return documents_of(unpack(batch), options)
     return read_documents(batch.unzipped(), batch.file, options)

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.verdict import Attestation
-from edgeproof.core.protocols.cells import cell_of, for_other_arms, is_of, with_decision
+from edgeproof.core.protocols.cells import cell_of, for_other_arms, is_of, missing_trial, with_decision
 from edgeproof.core.protocols.protocol import Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision, Report, Ruling, Screening
 from edgeproof.core.protocols.screening import comparisons, doses_given, group_of, screen
@@ -18,7 +18,7 @@ from edgeproof.graph.database import Runner
 from edgeproof.graph.decisions import DecisionRecord
 from edgeproof.services.validate.readings import Paper, as_if
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it when a change of code changes what `report_of` returns. Stored reports are then worked out again."""
 SCREENING = "screening"
 _CELL_DECISION = TypeAdapter(CellDecision)
@@ -70,7 +70,9 @@ def without_cells(document: Document, screening: Screening, ruling: Ruling | Non
     name = study_name(Attestation(document.id, document.study, "neutral", facts=document.facts))
     facts = document.facts.without_numbers()
     ruling = None if screening.criterion == "retracted" else ruling  # No decision makes it evidence.
-    return Report(document.id, document.key, document.study, name, screening, "", document.title, facts, ruling)
+    report = Report(document.id, document.key, document.study, name, screening, "", document.title, facts, ruling)
+    registration = document.registration and replace(document.registration, arms=(), outcomes=())
+    return replace(report, identifiers=document.identifiers, registration=registration)
 
 
 def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided, retracted: bool) -> Report:
@@ -93,4 +95,7 @@ def report_of(graph: Runner, protocol: Protocol, paper: Paper, decided: Decided,
         is_outdated = answer and cell.decided_by and not is_of(answer, protocol, made)
         cells[outcome.key] = for_other_arms(cell, answer.asked) if is_outdated and answer and answer.asked else cell
     groups = {one.name: group_of(one, protocol, document, made[0][0]) for one in protocol.subgroups}
-    return replace(report, cells=cells, groups={name: group for name, group in groups.items() if group})
+    missing = {one.key: trial for one in protocol.outcomes if (trial := missing_trial(one, document, made))}
+    return replace(
+        report, cells=cells, missing=missing, groups={name: group for name, group in groups.items() if group}
+    )

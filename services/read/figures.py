@@ -6,9 +6,15 @@ from edgeproof.client import models
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import Fact
 from edgeproof.core.domain.sheet import Sheet
+from edgeproof.core.domain.table import Cell
 from edgeproof.core.trials.tables.quotes import cell_at, known_tables
 
 _NOT_PRINTED = ("unit", "change", "measure")
+
+
+def _place(document: Document, fact: Fact) -> tuple[int, Cell] | None:
+    """Return the cell that prints a figure. A record has many thousands, each a whole cell, so those are looked up."""
+    return document.cell_by_span.get((fact.start, fact.end)) or cell_at(document, fact.start, fact.end)
 
 
 def numbers(document: Document, facts: Iterable[Fact]) -> list[models.Number]:
@@ -16,7 +22,7 @@ def numbers(document: Document, facts: Iterable[Fact]) -> list[models.Number]:
         number = models.Number(name=fact.name, value=fact.value)
         if fact.end:
             number.quote, number.start, number.end = document.text[fact.start : fact.end], fact.start, fact.end
-        if fact.name not in _NOT_PRINTED and (place := cell_at(document, fact.start, fact.end)):
+        if fact.name not in _NOT_PRINTED and (place := _place(document, fact)):
             number.table, number.row, number.column = place[0], place[1].row, place[1].column
         return number
 

@@ -35,7 +35,7 @@ def _read_anew(project: Project, document: Document, model: str, job_id: str, st
     """Return the sheet by the readers that were asked for, or None if the stored one is theirs."""
     from edgeproof.core.trials.chat.reader import ChatReader
 
-    if model == LOCAL:
+    if model == LOCAL or document.registration:  # No model reads a registry's record.
         return read_with(document, None) if stored != local_reader() else None
     reader = ChatReader(chat_models.ready(project, model, job_id), model)
     return None if stored.startswith(f"{reader.name}+") else read_with(document, reader.read(document))

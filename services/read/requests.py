@@ -33,6 +33,7 @@ _OF_A_MEASUREMENT = {
     "events": ("events", "percent", "total"),
     "mean": ("mean", "sd", "se", "ci_low", "ci_high", "total"),
     "median": ("median", "total"),
+    "value": ("total",),
     "test": ("p_value",),
 }
 _OF_A_CONTRAST = ("estimate", "ci_low", "ci_high")

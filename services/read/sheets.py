@@ -25,13 +25,13 @@ _RESULTS = (
     *("study", "document", "title", "intervention", "comparator", "outcome", "time_point", "primary", "finding"),
     *("direction", *_EFFECT, "p_value", *ARMS, *_STUDY, *DOMAINS, *_SPAN),
     *("confidence", "excluded", "corrected_by", "retracted", "reader", "id"),
-    *("state", "doubt", "conversions", "cells"),
+    *("state", "doubt", "conversions", "cells", "differs"),
 )
 _PLACE = ("table", "row", "column")
 _MEASUREMENTS = (
     *("study", "document", "id", "outcome", "time_point", "population", "stage", "arm", "against", "statistic"),
     *("events", "percent", "total", "mean", "sd", "se", "median", *_EFFECT[1:], "p_value", "cells"),
-    *("repeats", "doubt", "corrected_by"),
+    *("repeats", "doubt", "corrected_by", "value"),
 )
 _OTHER_SHEETS = {
     "risk of bias": ("bias", ("domain", "risk", *_SPAN, "corrected_by")),

@@ -20,6 +20,7 @@ from edgeproof.graph.studies import CorrectionRecord
 from edgeproof.services.ingest import library
 from edgeproof.services.rank import findings
 from edgeproof.services.read import figures
+from edgeproof.services.read.differences import differences
 from edgeproof.services.read.results import Cited, cited_by, for_claim
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.pages import in_pages
@@ -71,10 +72,12 @@ def shown(
     for page in in_pages(keys, PAPERS_AT_ONCE):
         found = documents.load(project.graph, page)
         standing = {one.key for one in documents.without_retracted(project.graph, found)}
-        yield from (
-            _reading(paper, paper.stored.key not in standing, cited, only_cited)
-            for paper in papers(project.graph, found)
-        )
+        differing = differences(project.graph, own := papers(project.graph, found))
+        for paper in own:
+            reading = _reading(paper, paper.stored.key not in standing, cited, only_cited)
+            for result in reading.results if differing else ():
+                result.differs = differing.get((paper.stored.key, result.id))
+            yield reading
 
 
 def page(project: Project, chosen: Chosen, offset: int = 0, limit: int | None = None) -> list[models.Reading]:

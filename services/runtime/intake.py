@@ -12,8 +12,11 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.identity import digest, source_name
 from edgeproof.core.domain.limits import LARGEST_DOCUMENT
+from edgeproof.core.domain.study import NCT_NUMBER
 from edgeproof.core.formats.decoding import ReadOptions, base_name, suffix
+from edgeproof.core.formats.literature import TRIALS_AT_ONCE
 from edgeproof.core.formats.papers.documents import unzipped
+from edgeproof.core.formats.registry.files import holds_records, records_in
 from edgeproof.core.formats.rows.files import read_records
 from edgeproof.core.formats.rows.records import JSON_LINES, Columns, Record, Rejection, file_rejection
 from edgeproof.core.formats.rows.triples import Upload, read_triples
@@ -21,6 +24,7 @@ from edgeproof.graph.claims import loads
 from edgeproof.graph.queue import jobs
 from edgeproof.graph.records.work import BatchRecord, JobFields, WorkFields
 from edgeproof.services.runtime.jobs.origins import origin
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 BATCH_ROWS = 1000
@@ -121,14 +125,17 @@ class Intake:
         self.records("documents", _without_clashes(found))
 
     def identifiers(self, names: Sequence[str]) -> None:
-        """Add a batch for each PMID or PMCID to fetch. Any other name is rejected."""
+        """Add a batch for each PMID or PMCID to fetch, and for every few NCT numbers. Any other name is rejected."""
         self.given(names)
         refused = []
-        for name in dict.fromkeys(map(source_name, names)):
+        trials = dict.fromkeys(name.upper() for name in map(source_name, names) if NCT_NUMBER.fullmatch(name))
+        for page in in_pages(trials, TRIALS_AT_ONCE):
+            self.batch({"kind": "trials", "lane": "load", "file": " ".join(page), "rows": len(page)})
+        for name in dict.fromkeys(name for name in map(source_name, names) if name.upper() not in trials):
             if re.fullmatch(r"(PMC)?[0-9]{1,12}", name):
                 self.batch({"kind": "identifier", "lane": "load", "file": name, "rows": 1})
             else:
-                refused.append(Rejection(name, None, "not a PMID or a PMCID"))
+                refused.append(Rejection(name, None, "not a PMID or a PMCID, nor an NCT number"))
         self.batch({}, refused)
 
     def document_files(self, uploads: Sequence[Upload], options: ReadOptions, same_name: str) -> None:
@@ -138,7 +145,9 @@ class Intake:
                 self.batch({}, [found])
                 continue
             path, stream = found
-            if suffix(path) in JSON_LINES:
+            if holds_records(stream, path, options):
+                self.records("registry", records_in(stream, path, options))
+            elif suffix(path) in JSON_LINES:
                 self.document_rows(_records(stream, path, options))
             else:  # A worker parses it, so that a file that crashes a parser cannot take the API down.
                 payload = zlib.compress(stream.read(LARGEST_DOCUMENT + 1), 1)

@@ -62,8 +62,10 @@ class GraphLedger:
 
 def pace(project: Project, source: str) -> None:
     """Wait for a turn to call an outside source: three a second, or the ten that PubMed allows with a key."""
+    if source == "clinicaltrials":  # It turns away about the 50th request in a minute.
+        return _wait_for_turn(project, RateLimitItemPerMinute(40), source)
     keyed = source == "pubmed" and project.settings.ncbi_api_key
-    _wait_for_turn(project, RateLimitItemPerSecond(10 if keyed else 3), source)
+    return _wait_for_turn(project, RateLimitItemPerSecond(10 if keyed else 3), source)
 
 
 def ncbi(project: Project) -> Ncbi:

@@ -58,6 +58,8 @@ def _has_a_result(case: Case, document: Document) -> bool:
 
     if not (sheet := document.reading):
         return False
+    if sheet.registered:  # With no result, it may still be missing evidence, or show two papers to be one study.
+        return True
     asked = asked_of(case, document)
     return is_ruled_on(sheet, asked) or bool(answers(sheet, asked, True, bool(document.facts.crossover)))
 

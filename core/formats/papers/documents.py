@@ -16,7 +16,7 @@ from edgeproof.core.formats.papers.html import read_html
 from edgeproof.core.formats.papers.jats import read_jats
 from edgeproof.core.formats.papers.paper_file import PaperFile
 from edgeproof.core.formats.papers.sections import find_sections
-from edgeproof.core.formats.registry.files import read_registry
+from edgeproof.core.formats.registry.files import is_json, read_registry
 from edgeproof.core.formats.rows.records import Rejection, file_rejection
 from edgeproof.core.formats.xml import parse_xml, without_namespaces
 
@@ -84,7 +84,7 @@ FORMATS = (
     DocumentFormat("RIS", (".ris",), ris.read_ris, ris.is_ris),
     DocumentFormat("HTML", (".html", ".htm", ".xhtml"), lambda file: [read_html(file)]),
     DocumentFormat("Word", (".docx",), _word),
-    DocumentFormat("ClinicalTrials.gov's JSON", (".json",), read_registry),
+    DocumentFormat("ClinicalTrials.gov's JSON", (), read_registry, is_json),
     DocumentFormat("Markdown", (".md", ".markdown"), _text),
     DocumentFormat("text", (".txt", ".text", ""), _text),
 )

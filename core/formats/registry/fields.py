@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from edgeproof.core.domain.study import NCT_NUMBER
 from edgeproof.core.formats.decoding import UNDECODABLE
 
-NCT_NUMBER = re.compile(r"(?i)NCT[0-9]{8}")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 

@@ -121,6 +121,11 @@ def no_results(document: Document) -> str | None:
     return f"The record has no results{status}.{counts}"
 
 
+def is_json(file: PaperFile) -> bool:
+    """Tell whether a file is for `read_registry`. It does not claim the ending `.json`, which rows have."""
+    return suffix(file.path) == ".json" or holds_records(io.BytesIO(file.content), file.path, file.options)
+
+
 def read_registry(file: PaperFile) -> list[Document | Rejection]:
     """Return the records in a JSON file. One that holds none is refused."""
     stream = io.BytesIO(file.content)

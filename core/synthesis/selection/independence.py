@@ -9,6 +9,7 @@ from typing import Literal, get_args
 from edgeproof.core.domain.verdict import Attestation
 from edgeproof.core.synthesis.estimates import people_in
 from edgeproof.core.synthesis.selection.combining import combine
+from edgeproof.core.synthesis.selection.differences import difference
 from edgeproof.core.synthesis.selection.follow_up import TimeFrame, follow_up, main_frame
 from edgeproof.core.synthesis.units import days_in
 
@@ -41,7 +42,8 @@ def _preference(one: Attestation, frame: TimeFrame) -> tuple[object, ...]:
         bool(facts.impossibility),
         not one.judge,
         _FINDINGS.index(one.finding),
-        not one.confirmed,
+        not one.confirmed or (one.registered and not facts.has_numbers),
+        not (one.registered and facts.has_numbers),
         not facts.has_numbers,
         facts.ci_low is None and facts.se is None and facts.intervention_total is None,
         not frame.holds(one),
@@ -93,7 +95,18 @@ def _as_one(results: Sequence[Attestation], frame: TimeFrame) -> tuple[Attestati
     unused = len(figures - {one.facts.only_numbers() for one in used} - {facts.only_numbers()})
     left = f"{unused} more of its results may be of the same people, and {'is' if unused == 1 else 'are'} not used"
     chosen = replace(first, facts=facts, confirmed=all(one.confirmed for one in used))
-    return chosen, "; ".join(filter(None, (note, left * bool(unused))))
+    return chosen, "; ".join(filter(None, (note, *_differences(used, others), left * bool(unused))))
+
+
+def _differences(used: Sequence[Attestation], others: Sequence[Attestation]) -> list[str]:
+    """Say where a study's papers give other numbers than its record. Of several doses, each needs only one match."""
+    found = []
+    for paper in (one for one in others if used[0].registered and not one.registered and one.finding != "subgroup"):
+        said = [difference(own.facts, paper.facts, paper.source, own.source) for own in used]
+        if all(said) and (len(used) == 1 or paper.arm or paper.facts.dose):
+            sizes = [abs((own.facts.size or 0) - (paper.facts.size or 0)) for own in used]
+            found.append(f"its reports differ: {said[sizes.index(min(sizes))]}, which is used")
+    return list(dict.fromkeys(found))
 
 
 def counted_in(studies: Sequence[Attestation]) -> dict[str, str]:

@@ -24,6 +24,10 @@ _EVERYONE = re.compile(
 _JOINER = re.compile(
     r"(?i) ?(?:\+|&|-?>|→) ?|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})|,? (?:plus|and|with|then|followed by|(?:in addition )?to) "
 )
+_PHASE = re.compile(
+    r"(?i)\b(?:extension|open[ -]label|OLE?|(?:run|lead)[ -]in|follow[ -]up|wash-?out|maternal|fo?etal|neonatal|"
+    r"(?:period|phase|part|stage|step|study) (?:[IVX]+|[A-Z]?\d*[A-Z\d]))\b"
+)
 _DUMMY = re.compile(r"(?i)\b(?:placebos?|sham|dummy|vehicle)\b")
 _CONTROL = re.compile(rf"(?i)\b(?:{CONTROL_WORDS}|standard of care|treatment as usual|wait(?:ing)?[ -]?list)\b")
 
@@ -31,6 +35,11 @@ _CONTROL = re.compile(rf"(?i)\b(?:{CONTROL_WORDS}|standard of care|treatment as 
 def is_everyone(title: str) -> bool:
     """Return whether a group is all the others together."""
     return bool(_EVERYONE.fullmatch(title.strip(" .:")))
+
+
+def phase_of(title: str) -> frozenset[Key]:
+    """Return the words that put a group in one part of a trial. Groups of different parts were not compared."""
+    return frozenset(map(key_of, _PHASE.findall(title)))
 
 
 def key_of(title: str) -> Key:

@@ -5,21 +5,25 @@ from functools import lru_cache
 
 from edgeproof.core.trials.times import Time, times_in
 
-_INTRODUCED = re.compile(
-    r"(?i)(?:\b(?:at|by|after|within|over|during|through|until|on|to|up|from|baseline|the|first|end of) )+$"
-)
+_LEAD = r"at|by|after|within|over|during|through|until|on|to|up|from|baseline|the|first|end of"
+_INTRODUCED = re.compile(rf"(?i)(?:\b(?:{_LEAD}) )+$")
+_LAST_VISIT = re.compile(r"(?i)(?:/| or | )(?:end ?point|visit|final visit|early (?:withdrawal|termination))\b")
+_PERIOD, _COUNTS = r"(?:minute|hour|day|week|month|year)s?", r"[\d.]+(?:(?:,? (?:and|&|or) |, ?)[\d.]+)+"
+_TIMES = re.compile(rf"(?i)\b(?:(?:{_LEAD}) )*(?:{_PERIOD} {_COUNTS}(?! ?{_PERIOD})|{_COUNTS} {_PERIOD})\b")
+"""Several times, as in "at Weeks 4, 8 and 12"."""
 _CHANGE = re.compile(
     r"(?i)^(?:the )?(?:(?:adjusted|mean|median|average|absolute|percent(?:age)?|%|relative|ls|least squares?) )*"
-    r"changes?(?: \(?(?:from|between) baseline\)?)?(?: to)?(?: end ?point| end of \w+)?(?: (?:in|of|on|for))?(?: the)?\b"
+    r"changes?\b(?: (?:in|of|on|for)\b)?(?: the\b)?"
 )
 _WHEN = re.compile(
-    r"(?i)\b(?:changes? )?from baseline\b|\b(?:at|to) (?:the )?(?:end ?point|end of (?:the )?(?:treatment|study|trial))\b|"
-    r"(?<=  )end ?point\b"
+    r"(?i)\(?\b(?:from|compared (?:to|with)) (?:baseline|BL)\b\)?|"
+    r"\b(?:at|to) (?:the )?(?:end ?point|end of (?:the )?(?:treatment|study|trial))\b"
 )
 PEOPLE = r"(?:par\w{4,7}nts?|patients?|subjects?|people|persons?|individuals|women|men|children|infants|responders)"
+_WITH = r"(?:who |that )?(?:with|experienc\w+|report\w+|develop\w+|had|having)\b"
 _COUNT = re.compile(
-    rf"(?i)^(?:the )?(?:total )?(?:(?:number|count|percent(?:age)?|proportion)s?(?: \(%\))? of )?{PEOPLE} "
-    r"(?:who |that )?(?:with|experienc\w+|report\w+|develop\w+|had|having)?\b(?: (?:at least (?:one|1)|one or more|any))?"
+    r"(?i)^(?:the )?(?:total )?(?:(?:number|count|percent(?:age)?|proportion)s?(?: \(%\))? of "
+    rf"{PEOPLE} (?:{_WITH})?|{PEOPLE} {_WITH})(?: (?:at least (?:one|1)|one or more|any)\b)?"
 )
 _TIME_TO = re.compile(
     r"(?i)^time (?:from (?:randomi[sz]ation|baseline) )?(?:to|until) (?:the )?(?:first )?(?:(?:occurrence|onset) of )?"
@@ -41,7 +45,8 @@ def without_time(text: str, every: bool = False) -> tuple[str, list[Time]]:
     taken = []
     for time in reversed(times_in(text)):
         if (lead := _INTRODUCED.search(text[: time.start])) or every:
-            text = f"{text[: lead.start() if lead else time.start]} {text[time.end :]}"
+            end = visit.end() if (visit := _LAST_VISIT.match(text, time.end)) else time.end
+            text = f"{text[: lead.start() if lead else time.start]} {text[end:]}"
             taken.append(time)
     return text, taken[::-1]
 
@@ -49,8 +54,14 @@ def without_time(text: str, every: bool = False) -> tuple[str, list[Time]]:
 @lru_cache(maxsize=20_000)
 def plain_name(title: str) -> str:
     """Return what was measured: "Change From Baseline in Body Weight at Week 26" gives "Body Weight"."""
-    name = " ".join(_WHEN.sub(" ", without_time(title)[0]).split())
-    return _COUNT.sub("", _CHANGE.sub("", name)).strip(" ,;:.-") or title
+    name = " ".join(_WHEN.sub(" ", without_time(_TIMES.sub(" ", title))[0]).split())
+    return _COUNT.sub("", _CHANGE.sub("", name).strip()).strip(" ,;:.-") or title
+
+
+def name_of_row(name: str, label: str) -> str:
+    """Return an outcome's plain name with what its row's label adds, apart from a time and the word "change"."""
+    rest = _CHANGE.sub("", " ".join(_WHEN.sub(" ", without_time(label, every=True)[0]).split()).strip(" ,;:.-"))
+    return f"{name} {rest}".strip(" ,;:.-")
 
 
 def is_time_to_event(title: str) -> bool:
@@ -73,7 +84,7 @@ def says_what_is_counted(title: str) -> bool:
 def time_of(label: str, title: str, frame: str) -> tuple[str | None, float | None]:
     """Return when a row was measured, in words and in days. Its label outranks the title, and that the time frame."""
     for text, times in ((label, times_in(label)), (title, without_time(title)[1])):
-        if times and not _LIST.search(text):
+        if times and not _TIMES.search(text):
             last = max(times)
             return text[last.start : last.end], last.days
     spelt = _LIST.sub(r"\1 \2", frame)

@@ -21,7 +21,7 @@ from edgeproof.core.entities.doses import given
 from edgeproof.core.text.meaning import kinds_of
 from edgeproof.core.trials.arms.mentions import says_what_was_given
 from edgeproof.core.trials.matching.by_name import gives, is_kind_of, meant, of_the_opposite
-from edgeproof.core.trials.registry.groups import AND, things_in
+from edgeproof.core.trials.registry.groups import AND, phase_of, things_in
 from edgeproof.core.trials.registry.names import event_in, is_time_to_event, plain_name
 from edgeproof.core.trials.results import MisreadError, result_of
 from edgeproof.core.trials.times import same_time, times_in
@@ -69,7 +69,7 @@ def _pairs(sheet: Sheet, intervention: str, comparator: str | None) -> Pairs:
     found: Pairs = {}
     for first, second in permutations(sheet.arms, 2):
         is_asked = first.id in treated and second.id in against and not (second.id in treated and first.id in against)
-        if not is_asked or (first.control and not comparator):
+        if not is_asked or (first.control and not comparator) or phase_of(first.name) != phase_of(second.name):
             continue
         extra = {
             first: _besides(first, intervention, second, sheet),

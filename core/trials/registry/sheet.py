@@ -79,10 +79,7 @@ def _sure_name(posted: Posted, label: str, category: str, statistic: str) -> tup
     if statistic == "events" and not names.says_what_is_counted(title) and _TARGET.search(posted.description):
         return ()
     is_event = statistic == "HR" or (statistic == "events" and names.is_time_to_event(title))
-    rest = names.plain_name(
-        f"{names.event_in(title) if is_event else names.plain_name(title)} {names.without_time(label, True)[0]}"
-    )
-    return (rest,)
+    return (names.name_of_row(names.event_in(title) if is_event else names.plain_name(title), label),)
 
 
 class _Reading:

@@ -33,6 +33,8 @@ def add_files(
 ) -> models.Job:
     """Store PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, JSON Lines, or a zip of them.
 
+    ClinicalTrials.gov's JSON is stored too, as one document for each record.
+
     If a file has no identifier, and a stored document has its name and another text, `same_name` decides: `replace`
     that one, `keep` both, or `ask`, which leaves the file out with a rejection that gives its `namesake`.
     """
@@ -76,7 +78,7 @@ def remove(project: CurrentProject, name: str) -> models.Job:
 def fetch(
     project: CurrentProject, identifiers: Annotated[list[Name], Body(max_length=1000)], read: ThenRead = False
 ) -> models.Job:
-    """Store papers from PubMed and PubMed Central, by PMID or PMCID."""
+    """Store papers from PubMed and PubMed Central by PMID or PMCID, and ClinicalTrials.gov's records by NCT number."""
     with Intake(project, "add") as intake:
         intake.then_read(read)
         intake.identifiers(identifiers)

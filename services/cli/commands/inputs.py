@@ -32,7 +32,9 @@ MaxTokens = Annotated[int | None, typer.Option(min=0, help="Pause the job after 
 MaxCost = Annotated[float | None, typer.Option(min=0, help="Pause the job at this cost.")]
 DocumentsArgument = Annotated[
     list[Path],
-    typer.Argument(help="Papers, text, citation files, document rows, folders of them, or PMIDs and PMCIDs."),
+    typer.Argument(
+        help="Papers, text, citation files, registry records, document rows, folders, PMIDs, PMCIDs or NCT numbers."
+    ),
 ]
 MapOption = Annotated[list[str] | None, typer.Option("--map", help="OURS=YOURS, such as subject=Drug. Repeatable.")]
 ColumnsOption = Annotated[
@@ -66,13 +68,15 @@ def add_evidence(
     encoding: str | None = None,
     same_name: models.SameName = "replace",
 ) -> list[models.Job]:
-    """Store files, folders and PubMed ids as documents, and return the jobs.
+    """Store files, folders, PubMed ids and NCT numbers as documents, and return the jobs.
 
     With `wait`, also wait until the claims that they bear on are judged again.
     """
     absent = [str(path) for path in paths if not path.exists()]
-    if unknown := [name for name in absent if not re.fullmatch(r"(?i)(pmid:?|pmc)?[0-9]+", name)]:
-        raise typer.BadParameter(f"{unknown[0]} does not exist, and is not a PMID or a PMCID.")
+    if unknown := [name for name in absent if not re.fullmatch(r"(?i)(pmid:?|pmc)?[0-9]+|nct[0-9]{8}", name)]:
+        raise typer.BadParameter(
+            f"{unknown[0]} does not exist, and is not a PMID or a PMCID, nor an NCT number (NCT and eight digits)."
+        )
     files = _files([path for path in paths if path.exists()])
     started = [
         client.add(files[at : at + FILES_IN_A_REQUEST], encoding=encoding, same_name=same_name)

@@ -28,7 +28,7 @@ _COLUMNS: dict[str, Sequence[str]] = {
 def _result_row(reading: models.Reading, result: models.StudyResult) -> dict[str, Any]:
     notes = ["primary"] * result.primary + [result.finding] * (result.finding not in ("between_groups", "stated"))
     notes += [f"{'excluded' if result.excluded else 'corrected'} by {result.corrected_by}"] * bool(result.corrected_by)
-    notes += filter(None, (result.doubt, reading.cells_of(result.numbers), *result.conversions))
+    notes += filter(None, (result.doubt, result.differs, reading.cells_of(result.numbers), *result.conversions))
     return vars(result) | {"effect": result.effect and str(result.effect), "arms": arms_in_words(result), "note": notes}
 
 
@@ -92,7 +92,9 @@ def _is_stored(client: Client, name: str) -> bool:
 def read(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Papers, folders, PMIDs, PMCIDs or stored documents. With none, all that have been read."),
+        typer.Argument(
+            help="Papers, records, folders, PMIDs, PMCIDs, NCT numbers or stored documents. With none, all so far read."
+        ),
     ] = None,
     part: Annotated[Part, typer.Option("--show", help="What to list.")] = "results",
     claim: Annotated[str | None, typer.Option(help="List this claim's studies.")] = None,
@@ -133,6 +135,8 @@ def read(
     if part == "results" and not result:
         if empty := [one.document for one in readings if one.reader and not one.results]:
             say(printable(f"No result was found in: {', '.join(empty[:20])}{', ...' * (len(empty) > 20)}"))
+        for said in list(dict.fromkeys(own.differs for one in readings for own in one.results if own.differs))[:20]:
+            say(printable(said))
         if dropped := sum(len(one.dropped) for one in readings):
             say(f"{dropped} results, numbers or tables were not read. To see why, add --show dropped.")
         if proposed := sum(own.state == "proposed" for one in readings for own in one.results):

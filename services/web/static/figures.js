@@ -78,4 +78,5 @@ export function printedIn(reading, result, open = false) {
 }
 
 /** Why a result is only proposed, and how its numbers follow from those that are printed. */
-export const remarks = (result) => [result.doubt && h("div.doubt", h("small", result.doubt)), result.conversions.map((one) => h("div", h("small", one)))];
+export const remarks = (result) => [result.doubt && h("div.doubt", h("small", result.doubt)), result.differs && h("div.doubt", h("small", result.differs)),
+  result.conversions.map((one) => h("div", h("small", one)))];

@@ -93,8 +93,9 @@ export function uploadPage() {
   const read = field("Read trials' results into claims", "read", true, { type: "checkbox" });
   return [header("Upload", "Loading the same file again changes nothing."), h("div.columns",
     card("Papers", h("p.soft", "The evidence. Each trial is read into its arms, results and risk of bias."),
-      filesForm("Document files", "PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, or a zip of them", "Add documents", addPapers, read), status,
-      filters(form("Fetch from PubMed", fetchPapers, field("Or PMIDs and PMCIDs", "identifiers", "", { required: true, placeholder: "31562798, PMC6770000" })))),
+      filesForm("Document files", "PDF, Word, JATS or PubMed XML, MEDLINE, RIS, HTML, Markdown, text, ClinicalTrials.gov's JSON, or a zip of them", "Add documents", addPapers, read), status,
+      filters(form("Fetch from PubMed", fetchPapers, field("Or PMIDs and PMCIDs", "identifiers", "", { required: true, placeholder: "31562798, PMC6770000" }))),
+      filters(form("Fetch from ClinicalTrials.gov", fetchPapers, field("Or NCT numbers", "identifiers", "", { required: true, placeholder: "NCT03619213" })))),
     card("Triples and tables of results", h("p.soft", "The claims to judge, with or without each trial's numbers."),
       filesForm("Triple files", "CSV, TSV, xlsx, Parquet, JSON, Turtle or KGX", "Validate triples", addTriples))), question];
 }

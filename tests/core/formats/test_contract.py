@@ -15,7 +15,7 @@ from edgeproof.core.formats.exports import registry
 from edgeproof.core.formats.papers import documents
 from edgeproof.core.formats.rows import files
 from edgeproof.core.formats.rows.records import Rejection
-from tests import papers
+from tests import papers, records
 from tests.core.formats.exporting import exported, written
 from tests.core.formats.papers.writing import paragraph, word
 from tests.core.formats.reading import read
@@ -56,6 +56,7 @@ DOCUMENTS = {
     "RIS": papers.RIS.encode,
     "HTML": papers.HTML.encode,
     "Word": lambda: word(paragraph(papers.TITLE), paragraph(papers.RESULT)),
+    "ClinicalTrials.gov's JSON": lambda: json.dumps(records.study(summary=papers.RESULT)).encode(),
     "Markdown": f"# {papers.TITLE}\n\n{papers.RESULT}\n".encode,
     "text": papers.RESULT.encode,
 }
