@@ -1,11 +1,15 @@
 """The client's calls for rankings and the network."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from http import HTTPStatus
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from edgeproof.client import models
-from edgeproof.client.transport import File, Paths, Transport
+from edgeproof.client.transport import ApiError, File, Paths, Transport
+
+LOOK_SECONDS = 1
 
 
 class Filters(TypedDict, total=False):
@@ -17,6 +21,16 @@ class Filters(TypedDict, total=False):
     humans: bool
     sort: models.Sort
     within: str | None
+
+
+class NetworkOptions(TypedDict, total=False):
+    reference: str | None
+    measure: models.NetworkMeasure | None
+    method: models.NetworkMethod
+    design: Sequence[models.Design]
+    since: int | None
+    until: int | None
+    humans: bool
 
 
 def _format(file: File) -> str:
@@ -56,12 +70,75 @@ class RankingCalls(Transport):
         asked = {"outcome": outcome, "predicate": predicate, **filters}
         self._download("/rankings/sheets", file, format=_format(file), sheet=sheet, **asked)
 
+    def network(
+        self,
+        outcome: str,
+        predicate: str,
+        *,
+        detail: Sequence[models.NetworkDetail] = (),
+        wait: float = 60,
+        waiting: Callable[[str], object] | None = None,
+        **options: Unpack[NetworkOptions],
+    ) -> models.Network:
+        """Return an outcome's treatments, ranked by network meta-analysis. `detail` adds its longer tables.
+
+        It waits for the outcome's claims to be judged, until `wait` seconds pass with no progress. The notes then
+        say how many are left. `waiting` is called once, with the reason, if it has to wait.
+        """
+        asked = {"outcome": outcome, "predicate": predicate, "detail": detail, **options}
+        reason, since = "", time.monotonic()
+        while True:
+            try:
+                settled = time.monotonic() - since < wait
+                return models.Network(**self._get("/rankings/network", settled=settled, **asked))
+            except ApiError as error:
+                if error.status != HTTPStatus.CONFLICT or not settled:
+                    raise
+                if waiting and not reason:
+                    waiting(str(error))
+                if str(error) != reason:
+                    reason, since = str(error), time.monotonic()
+            time.sleep(LOOK_SECONDS)
+
+    def save_network(
+        self,
+        file: File,
+        outcome: str,
+        predicate: str,
+        *,
+        table: models.NetworkTable = "ranking",
+        **options: Unpack[NetworkOptions],
+    ) -> None:
+        """Save a network's tables. A .csv holds one, and an .xlsx all."""
+        asked = {"outcome": outcome, "predicate": predicate, **options}
+        self._download("/rankings/network/sheets", file, format=_format(file), table=table, **asked)
+
+    def save_network_plot(
+        self,
+        file: File,
+        outcome: str,
+        predicate: str,
+        *,
+        kind: Literal["network", "forest"] = "network",
+        **options: Unpack[NetworkOptions],
+    ) -> None:
+        """Draw which treatments the studies compare, or each against the reference, as .svg or .png."""
+        asked = {"outcome": outcome, "predicate": predicate, **options}
+        self._download("/rankings/network/plot", file, format=_format(file), kind=kind, **asked)
+
     def outcomes(self, like: str | None = None, limit: int = 10) -> list[str]:
         return list(self._get("/outcomes", like=like, limit=limit))
 
-    def explain(self, claim_id: str, by: models.Grouping | None = None) -> models.Explanation:
-        """Return a claim's studies and the reasons for its grade. `by` pools them in subgroups by a study fact."""
-        return models.Explanation(**self._get(f"/claims/{claim_id}/explanation", by=by))
+    def explain(self, claim_id: str, by: str | None = None, *, regress: str | None = None) -> models.Explanation:
+        """Return a claim's studies and the reasons for its grade.
+
+        `by` pools them in subgroups, and `regress` fits a meta-regression. Each names a study fact or a rows' column.
+        """
+        return models.Explanation(**self._get(f"/claims/{claim_id}/explanation", by=by, regress=regress))
+
+    def save_bubble_plot(self, file: File, claim_id: str, moderator: str) -> None:
+        """Draw a claim's meta-regression on a moderator, as .svg or .png."""
+        self._download(f"/claims/{claim_id}/bubble", file, format=_format(file), moderator=moderator)
 
     def save_forest_plot(self, file: File, claim_id: str) -> None:
         self._download(f"/claims/{claim_id}/forest", file, format=_format(file))

@@ -123,6 +123,47 @@ class Subgroup(Model):
     participants: int | None = None
 
 
+class QTest(Model):
+    q: float
+    freedom: int = Field(description="Its degrees of freedom.")
+    p_value: float | None = None
+
+    def __str__(self) -> str:
+        return "not testable" if self.p_value is None else f"{self.q:.2f} on {self.freedom} df, p = {self.p_value:.2g}"
+
+
+class Coefficient(Model):
+    estimate: float
+    se: float
+    ci_low: float
+    ci_high: float
+    p_value: float
+
+
+class RegressionPoint(Model):
+    study: str
+    x: float = Field(description="Its value of the moderator.")
+    effect: float = Field(description="For a ratio, its logarithm.")
+    weight: float = Field(description="In percent.")
+
+
+class Regression(Model):
+    """A meta-regression of a claim's studies on one moderator. A ratio's coefficients are of its logarithm."""
+
+    moderator: str
+    unit: str | None = Field(None, description="The moderator's.")
+    scale: str = Field(description="What the coefficients are in, such as `log RR` or `MD in mmol/L`.")
+    intercept: Coefficient
+    slope: Coefficient = Field(description="The change in the effect for one more of the moderator.")
+    test: QTest = Field(description="Of the moderator: metafor's QM.")
+    residual: QTest = Field(description="Of the heterogeneity that is left: metafor's QE.")
+    tau2: float
+    i2: float | None = None
+    r2: float | None = Field(None, description="The percentage of the variance between studies that it explains.")
+    points: list[RegressionPoint]
+    notes: list[str] = Field([], description="Cautions, and the studies that are left out.")
+
+
 class Downgrade(Model):
     reason: Literal["design", "bias", "imprecision", "inconsistency"]
     points: float = Field(description="How much higher the score would be without this fault.")
@@ -139,6 +180,8 @@ class Explanation(Ranked):
     )
     subgroups: list[Subgroup] = []
     subgroup_p: float | None = Field(None, description="Of the test for a difference between the subgroups.")
+    regression: Regression | None = None
+    moderators: list[str] = Field([], description="The facts and columns in which the pooled studies differ.")
     note: str = "An automated estimate. It is not a GRADE assessment, nor medical advice."
 
 

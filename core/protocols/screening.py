@@ -202,7 +202,7 @@ def before_reading(protocol: Protocol, document: Document, retracted: bool = Fal
     return population if population and not population.included else None
 
 
-def _arms_given(names: Iterable[str], document: Document) -> list[Arm]:
+def arms_given(names: Iterable[str], document: Document) -> list[Arm]:
     """Return the arms that are called by one of these names, or else those that are said to have received it."""
     sheet, forms = reading_of(document), [form for name in names for form in names_to_search(name)]
     called = [arm for arm in sheet.arms if any(_names(forms, spell_out(name, sheet)) for name in arm.names)]
@@ -216,7 +216,7 @@ def comparisons(protocol: Protocol, document: Document) -> dict[Comparison, floa
     """
     text, sheet = _Text(document), reading_of(document)
     named = list(_given_names(protocol, text))
-    tested = [used for used in named if text.naming(used, text.title) or _arms_given(used, document)]
+    tested = [used for used in named if text.naming(used, text.title) or arms_given(used, document)]
     found = [comparison_in(protocol, sheet, used) for used in tested or named or [protocol.intervention[0].names]]
     best, *others = sorted(found, key=lambda one: (not text.naming([one[0][0]], text.title), -one[1]))
     return dict([best, *(one for one in others if one[1] >= SURE_COMPARISON)])
@@ -224,7 +224,7 @@ def comparisons(protocol: Protocol, document: Document) -> dict[Comparison, floa
 
 def doses_given(protocol: Protocol, document: Document) -> set[str]:
     """Return the ids of the arms that had one of the interventions. There are none if one arm is others together."""
-    arms = _arms_given((name for one in protocol.intervention for name in one.names), document)
+    arms = arms_given((name for one in protocol.intervention for name in one.names), document)
     is_pooled = any(_ARMS_TOGETHER.search(arm.name) for arm in arms)
     return set() if is_pooled else {arm.id for arm in arms if not arm.control}
 
@@ -235,7 +235,7 @@ def _arm_names(arms: Iterable[Arm]) -> str:
 
 def _intervention(protocol: Protocol, text: _Text) -> Screening | None:
     names, arms = [name for used in _given_names(protocol, text) for name in used], reading_of(text.document).arms
-    given, in_summary = _arms_given(names, text.document), text.naming(names, text.summary)
+    given, in_summary = arms_given(names, text.document), text.naming(names, text.summary)
     wanted = _either([one for one in protocol.intervention if set(one.names) & set(names)] or protocol.intervention)
     if text.naming(names, text.title) or (in_summary and 0 < len(given) < len(arms)):
         return None
@@ -254,7 +254,7 @@ def _intervention(protocol: Protocol, text: _Text) -> Screening | None:
 def _comparator(protocol: Protocol, text: _Text) -> Screening | None:
     document, wanted = text.document, comparators(protocol)
     arms, active = reading_of(document).arms, [name for name in wanted if name]
-    if active and (_arms_given(active, document) or text.naming(active, text.title)):
+    if active and (arms_given(active, document) or text.naming(active, text.title)):
         return None
     rival = text.matching(_HEAD_TO_HEAD, text.title)
     if None in wanted:

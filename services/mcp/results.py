@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from edgeproof.client import models
+from edgeproof.core.domain.identity import normalise
 
 LONGEST_RESULT = 24_000
 """Characters in a list of results: about 6,000 tokens, which agents take in without cutting it."""
@@ -57,6 +58,16 @@ def of_type(report: models.TypeReport, with_cypher: bool) -> dict[str, Any]:
         **({} if with_cypher else {"cypher": True}),
     }
     return dict(_short(report.model_dump(mode="json", exclude={"errors": {"__all__": left_out}})))
+
+
+def network_rows(found: models.Network, table: models.NetworkTable, treatment: str | None) -> list[dict[str, Any]]:
+    """Return one of a network's tables, or its rows about one treatment. The domains are a table of their own."""
+
+    def is_wanted(row: dict[str, Any]) -> bool:
+        names = row.get("treatments") or [row["subject"], *[row["comparator"]] * (table == "splits")]
+        return not treatment or normalise(treatment) in map(normalise, names)
+
+    return [_short(row | {"domains": None}) for row in found.table(table) if is_wanted(row)]
 
 
 def as_json(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -17,7 +17,7 @@ from edgeproof.core.domain.errors import EdgeproofError
 from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.sentence import predicate_words
 from edgeproof.services.mcp import cells
-from edgeproof.services.mcp.results import as_json, listing, of_type, summary
+from edgeproof.services.mcp.results import as_json, listing, network_rows, of_type, summary
 
 WAIT_SECONDS = 120
 """How long a tool waits for verdicts. Claims that take longer come back as pending."""
@@ -154,10 +154,39 @@ class Tools(_Connected):
             near = [] if rows else client.outcomes(outcome, 5)
         return listing("claims", (summary(row, 1) for row in rows[:limit]), len(rows) > limit, similar_outcomes=near)
 
-    def explain(self, claim_id: Annotated[str, Field(pattern=r"^[0-9a-f]{8,}$")]) -> str:
+    def rank_network(
+        self,
+        outcome: Annotated[str, Field(description="Such as HbA1c.")],
+        predicate: Annotated[str, Field(description="increases or decreases: which way ranks first.")],
+        reference: Annotated[str | None, Field(description="A treatment. By default, the controls.")] = None,
+        measure: models.NetworkMeasure | None = None,
+        table: Annotated[
+            models.NetworkTable,
+            Field(description="league: every pair. splits: direct beside indirect. domains: why each has its grade."),
+        ] = "ranking",
+        treatment: Annotated[str | None, Field(description="Give only the rows about this one.")] = None,
+    ) -> str:
+        """Rank an outcome's treatments against each other by network meta-analysis, head-to-head trials included.
+
+        Report `evidence_grade` with each rank, since a high `p_score` may rest on weak evidence. Where `evidence` is
+        indirect, say so: no study compares the two. Ranks in different parts cannot be compared. Pass on the `notes`.
+        """
+        detail = [one for one in get_args(models.NetworkDetail) if one == table]
+        with self._client() as client:
+            found = client.network(outcome, predicate, detail=detail, reference=reference, measure=measure)
+        parts = [f"Part {one.part}: {one}" for one in found.parts]
+        return listing("rows", network_rows(found, table, treatment), parts=parts, notes=found.notes)
+
+    def explain(
+        self,
+        claim_id: Annotated[str, Field(pattern=r"^[0-9a-f]{8,}$")],
+        by: Annotated[str | None, Field(description="One of the claim's `moderators`, for subgroups.")] = None,
+        regress: Annotated[str | None, Field(description="One that is a number, for a meta-regression.")] = None,
+    ) -> str:
         """Explain a stored claim's verdict and grade: its studies with their quotes, and what lowered the grade."""
         with self._client() as client:
-            found = summary(client.explain(claim_id), 3)
+            found = summary(client.explain(claim_id, by, regress=regress), 3)
+        found.get("regression", {}).pop("points", None)
         studies = found.pop("studies", [])
         return listing("studies", studies, claim=found)
 
@@ -293,7 +322,7 @@ def create_server(connect: Callable[[], Client], write: bool = False, second_rea
 
     # It records a job, may pay for chat models, and stores the papers that an outside search finds.
     offer(tools.check_claims, read_only_hint=False, destructive_hint=False, open_world_hint=True)
-    for tool in (tools.rank, tools.explain, tools.search, tools.report, tools.cypher):
+    for tool in (tools.rank, tools.rank_network, tools.explain, tools.search, tools.report, tools.cypher):
         offer(tool, read_only_hint=True)
     if second_reader:
         offer(reviewing.next_cell, read_only_hint=True)

@@ -13,6 +13,7 @@ from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.graph.claims import verdicts
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.rank import assessments, findings, worker_requests
+from edgeproof.services.rank.moderators import Moderators, shown_regression
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.project import Project
 
@@ -47,13 +48,14 @@ def _downgrades(row: models.Ranked, synthesis: Synthesis, gains: dict[str, float
 def explain(
     project: Project,
     claim_id: str,
-    by: sensitivity.Grouping | None = None,
+    by: str | None = None,
     predicate: str | None = None,
     passing: StudyFilter = StudyFilter(),
+    regress: str | None = None,
 ) -> models.Explanation:
     """Return a claim's row with its studies, as a ranking with this predicate and filter would show it.
 
-    With `by`, the studies are also pooled in subgroups by that fact.
+    With `by`, the studies are also pooled in subgroups by that moderator. With `regress`, they are regressed on it.
     """
     (record, verdict), schema = _judged(project, claim_id, passing), project.schema()
     relation = schema.relation(predicate, record.claim.object) if predicate else None
@@ -77,8 +79,12 @@ def explain(
         found.wald = list(map(synthesis.scale.natural, pool.mean.interval))
         found.hartung_knapp = list(map(synthesis.scale.natural, pool.hartung_knapp))
     found.small_study_p = egger_p([estimate for _, estimate in synthesis.entries])
+    moderators = Moderators.of(project.graph, record, synthesis)
+    found.moderators = moderators.varying
+    if regress:
+        found.regression = shown_regression(moderators.regression(regress))
     if by:
-        groups, found.subgroup_p = sensitivity.subgroups(synthesis, by)
+        groups, found.subgroup_p = moderators.subgroups(by)
         found.subgroups = [
             models.Subgroup(name=one.name, effect=findings.effect(one.effect), participants=one.participants)
             for one in groups
@@ -93,3 +99,12 @@ def forest(project: Project, claim_id: str, format_: str, passing: StudyFilter =
             f"No study of claim {claim_id} gives an effect with an interval, so there is nothing to draw."
         )
     return plots.forest(f"{record.claim.subject} and {synthesis.outcome or record.claim.object}", synthesis, format_)
+
+
+def bubble(
+    project: Project, claim_id: str, moderator: str, format_: str, passing: StudyFilter = StudyFilter()
+) -> bytes:
+    """Return the plot of a claim's meta-regression on a moderator."""
+    record, verdict = _judged(project, claim_id, passing)
+    regression = Moderators.of(project.graph, record, synthesis := synthesis_of(verdict)).regression(moderator)
+    return plots.bubble(f"{record.claim.subject} and {synthesis.outcome or record.claim.object}", regression, format_)

@@ -114,7 +114,7 @@ def rank(project: Project, asked: Asked, offset: int, limit: int) -> list[models
 
 def _page(project: Project, asked: Asked, offset: int, limit: int) -> list[models.Ranked]:
     """Cut a page from the whole ranking. That is worked out for a first page, and again only if its claims change."""
-    key = (project.name, repr(asked), lookup.version(project.graph, _meant(project, asked)))
+    key = (project.name, repr(asked), lookup.version(project.graph, with_synonyms(project, asked.outcome)))
     with _lock:
         rows = _being_read.pop(key, None)
     if rows is None or not offset:
@@ -125,9 +125,9 @@ def _page(project: Project, asked: Asked, offset: int, limit: int) -> list[model
     return rows[offset : offset + limit]
 
 
-def _meant(project: Project, asked: Asked) -> list[str]:
+def with_synonyms(project: Project, outcome: str | None) -> list[str]:
     """Return the outcome that was asked for, if any, and its synonyms."""
-    return [asked.outcome, *names.synonyms(project.graph, [entity_key(asked.outcome)])[0]] if asked.outcome else []
+    return [outcome, *names.synonyms(project.graph, [entity_key(outcome)])[0]] if outcome else []
 
 
 def entries(project: Project, asked: Asked) -> list[Entry]:
@@ -137,7 +137,7 @@ def entries(project: Project, asked: Asked) -> list[Entry]:
     """
     graph, schema = project.graph, project.schema()
     relation = schema.relation(asked.predicate, asked.outcome) if asked.predicate else None
-    meant = _meant(project, asked)
+    meant = with_synonyms(project, asked.outcome)
     ids = {id_ for name in meant for id_ in lookup.claims_on_outcome(graph, name)} if meant else lookup.all_ids(graph)
     wanted = {relation, *((*DIRECTIONS, "affects") if asked.any_direction and relation in DIRECTIONS else ())}
     stored = (record for page in in_pages(ids) for record in lookup.get(graph, page))

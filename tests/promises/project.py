@@ -103,8 +103,7 @@ def answers(stack):
         for path in ("/watches", "/models", "/rankings"):
             get(path)
     parameters = {"claim_id": next(stack.client.claims(subject="barley")).claim_id}
-    found["columns"] = {
-        n: stack.client.query(name=n, parameters=parameters).columns for n in stack.client.named_queries()
-    }
+    names = [name for name, text in stack.client.named_queries().items() if "$network" not in text]
+    found["columns"] = {n: stack.client.query(name=n, parameters=parameters).columns for n in names}
     found["edges"] = stack.cypher(EDGES)
     return found

@@ -4,6 +4,7 @@ import pytest
 
 from edgeproof.graph.database import Database
 from edgeproof.graph.migrations import purge
+from tests import night_cough
 
 
 @pytest.fixture(scope="package")
@@ -22,3 +23,12 @@ def worker(indexed, theirs, monkeypatch):
     monkeypatch.setattr(workers.validation, "BATCH_SECONDS", 600)
     monkeypatch.setattr(workers.validation, "LIVE_SECONDS", 600)
     return workers.Worker(indexed)
+
+
+@pytest.fixture(scope="session")
+def cough(stack, tmp_path_factory):
+    """The shared stack, with the network and the moderated claim of `tests.night_cough`."""
+    folder = tmp_path_factory.mktemp("networks")
+    night_cough.load(stack, folder, "cough", night_cough.ARMS)
+    night_cough.load(stack, folder, "girth", night_cough.MODERATED)
+    return stack

@@ -13,6 +13,7 @@ from edgeproof.services.api.access import needs
 from edgeproof.services.api.parameters import Budget, CurrentProject, Layout, Limit, Name, Options, Uploads
 from edgeproof.services.ingest import gate, layouts
 from edgeproof.services.query import claims, cypher
+from edgeproof.services.rank.networks.queries import with_network
 from edgeproof.services.runtime.intake import Intake
 from edgeproof.services.runtime.jobs import progress
 from edgeproof.services.validate import tuning
@@ -127,7 +128,7 @@ def search(
 @router.post("/query", openapi_extra=needs("read"))
 def query(project: CurrentProject, request: models.Query) -> models.Table:
     """Read-only Cypher, or a named query."""
-    return cypher.run(project, request)
+    return cypher.run(project, with_network(project, request))
 
 
 @router.get("/queries")

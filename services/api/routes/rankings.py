@@ -11,6 +11,8 @@ from edgeproof.services.api.access import needs
 from edgeproof.services.api.downloads import MEDIA_TYPES, download
 from edgeproof.services.api.parameters import CurrentProject, Limit, MaybeUploads, Name, Offset
 from edgeproof.services.rank import by_class, explanations, graph_analysis, network_versions, rankings, sheets
+from edgeproof.services.rank.networks import downloads, treatments
+from edgeproof.services.rank.networks.gathering import NetworkAsked
 
 router = APIRouter(tags=["rankings"])
 Image = Literal["svg", "png"]
@@ -18,6 +20,10 @@ _IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
 _PICTURE: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {t: {} for t in _IMAGES.values()}}},
+}
+_SHEETS: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {MEDIA_TYPES[f]: {} for f in ("csv", "xlsx")}}},
 }
 
 
@@ -67,16 +73,60 @@ def chart(project: CurrentProject, asked: Asked, format: Image = "svg") -> Respo
     return Response(rankings.chart(project, asked, format), media_type=_IMAGES[format])
 
 
-@router.get(
-    "/rankings/sheets",
-    response_class=Response,
-    responses={200: {"content": {MEDIA_TYPES[f]: {} for f in ("csv", "xlsx")}}},
-)
+@router.get("/rankings/sheets", **_SHEETS)
 def save_sheets(
     project: CurrentProject, asked: Asked, format: Literal["csv", "xlsx"] = "xlsx", sheet: sheets.Sheet = "findings"
 ) -> Response:
     """The summary of findings, or one row for each study and outcome. A workbook holds both."""
     return download(partial(sheets.write, project, asked, format, sheet), MEDIA_TYPES[format])
+
+
+async def _network_asked(
+    passing: Passing,
+    outcome: Name,
+    predicate: Annotated[Name, Query(description="What the P-scores are towards: increases or decreases.")],
+    reference: Annotated[Name | None, Query(description="A treatment. By default, the controls.")] = None,
+    measure: Annotated[models.NetworkMeasure | None, Query(description="By default, that of most studies.")] = None,
+    method: Annotated[models.NetworkMethod, Query(description="The estimator of τ², or a fixed effect.")] = "REML",
+    settled: Annotated[bool, Query(description="Answer 409 while claims on the outcome are being judged.")] = False,
+) -> NetworkAsked:
+    return NetworkAsked(outcome, predicate, reference, measure, method, passing, settled)
+
+
+OfNetwork = Annotated[NetworkAsked, Depends(_network_asked)]
+
+
+@router.get("/rankings/network")
+def network(
+    project: CurrentProject,
+    asked: OfNetwork,
+    detail: Annotated[list[models.NetworkDetail], Query(description="Longer tables to add.")] = [],  # noqa: B006
+) -> models.Network:
+    """An outcome's treatments, ranked by network meta-analysis. It is worked out now, and changes no verdict."""
+    return treatments.rank(project, asked, detail).shown
+
+
+@router.get("/rankings/network/plot", **_PICTURE)
+def network_plot(
+    project: CurrentProject,
+    asked: OfNetwork,
+    kind: Literal["network", "forest"] = "network",
+    format: Image = "svg",
+    part: Annotated[int | None, Query(ge=1, description="For a forest plot. By default, the reference's.")] = None,
+) -> Response:
+    """Which treatments the studies compare, or each treatment against the reference."""
+    return Response(downloads.plot(project, asked, kind, part, format), media_type=_IMAGES[format])
+
+
+@router.get("/rankings/network/sheets", **_SHEETS)
+def network_sheets(
+    project: CurrentProject,
+    asked: OfNetwork,
+    format: Literal["csv", "xlsx"] = "xlsx",
+    table: models.NetworkTable = "ranking",
+) -> Response:
+    """One of a network's tables. A workbook holds them all."""
+    return download(partial(downloads.write, project, asked, format, table), MEDIA_TYPES[format])
 
 
 @router.get("/outcomes")
@@ -90,11 +140,20 @@ def explain(
     project: CurrentProject,
     claim_id: str,
     passing: Passing,
-    by: models.Grouping | None = None,
+    by: Annotated[Name | None, Query(description="A study fact or a rows' column, to pool in subgroups by.")] = None,
     predicate: Annotated[Name | None, Query(description="What `group` is towards, as in a ranking.")] = None,
+    regress: Annotated[Name | None, Query(description="Such a moderator, to fit a meta-regression on.")] = None,
 ) -> models.Explanation:
-    """A claim's studies that pass the filter, and the reasons for its grade. `by` pools them in subgroups."""
-    return explanations.explain(project, claim_id, by, predicate, passing)
+    """A claim's studies that pass the filter, and the reasons for its grade."""
+    return explanations.explain(project, claim_id, by, predicate, passing, regress)
+
+
+@router.get("/claims/{claim_id}/bubble", **_PICTURE)
+def bubble(
+    project: CurrentProject, claim_id: str, moderator: Name, passing: Passing, format: Image = "svg"
+) -> Response:
+    """The claim's studies against a moderator, with the line of their meta-regression."""
+    return Response(explanations.bubble(project, claim_id, moderator, format, passing), media_type=_IMAGES[format])
 
 
 @router.get("/claims/{claim_id}/forest", **_PICTURE)

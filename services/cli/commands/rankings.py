@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
 from edgeproof.client import Client, models
 from edgeproof.services.cli.commands.inputs import settle
+from edgeproof.services.cli.networks import show_network
 from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
 from edgeproof.services.cli.session import connect, follow, local_stack, one_of, went_well
 
@@ -111,6 +112,36 @@ def _show_classes(found: Iterable[models.RankedClass], how: Format) -> int:
     return shown
 
 
+def _refuse(how: str, options: dict[str, object]) -> None:
+    if given := next((name for name, value in options.items() if value), None):
+        raise typer.BadParameter(f"{given} {how} --network.")
+
+
+def _rank_network(
+    asked: dict[str, Any],
+    table: models.NetworkTable,
+    how: Format,
+    plots: dict[Literal["network", "forest"], Path | None],
+    sheets: tuple[Path | None, Path | None],
+) -> None:
+    """Print one of a network's tables. `sheets` are the files for that table, and for the studies."""
+    client = connect()
+    detail = [one for one in get_args(models.NetworkDetail) if one == table]
+    found = client.network(
+        detail=detail, waiting=lambda _: say("Waiting for this outcome's claims to be judged."), **asked
+    )
+    show_network(found, table, how)
+    if how is Format.table:
+        say(NOTE)
+    for kind, file in plots.items():
+        if file:
+            client.save_network_plot(file, kind=kind, **asked)
+    if sheets[0]:
+        client.save_network(sheets[0], table=table, **asked)
+    if sheets[1]:
+        client.save_network(sheets[1], table="studies", **asked)
+
+
 @commands.command()
 def rank(
     outcome: Annotated[str | None, typer.Option(help="The claims' object.")] = None,
@@ -127,6 +158,29 @@ def rank(
     sort: Annotated[models.Sort, typer.Option(help="The order within each finding.")] = "certainty",
     by_class: Annotated[bool, typer.Option("--by-class", help="Gather the subjects into classes.")] = False,
     within: Annotated[str | None, typer.Option(help="List only the subjects of this class.")] = None,
+    network: Annotated[
+        bool, typer.Option("--network", help="Rank by network meta-analysis, in which head-to-head trials count.")
+    ] = False,
+    reference: Annotated[
+        str | None, typer.Option(help="With --network, the treatment to compare with. By default, the controls.")
+    ] = None,
+    measure: Annotated[
+        models.NetworkMeasure | None,
+        typer.Option(case_sensitive=False, help="With --network, the measure. By default, that of most studies."),
+    ] = None,
+    method: Annotated[
+        models.NetworkMethod | None,
+        typer.Option(
+            case_sensitive=False, help="With --network, the estimator of τ², or a fixed effect. By default, REML."
+        ),
+    ] = None,
+    table: Annotated[
+        models.NetworkTable | None, typer.Option("--show", help="With --network, the table to print and save.")
+    ] = None,
+    plot_network: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, callback=_image, help="With --network, draw which treatments are compared."),
+    ] = None,
     plot: PlotOption = None,
     save: Annotated[
         Path | None, typer.Option(dir_okay=False, callback=_sheet, help="Save the table, as .csv or .xlsx.")
@@ -142,6 +196,39 @@ def rank(
     filters: dict[str, Any] = {"design": one_of(design, get_args(models.Design), "--design"), "negated": negated}
     filters |= {"since": since, "until": until, "humans": humans, "any_direction": any_direction, "sort": sort}
     filters["within"] = within
+    if network:
+        _refuse(
+            "cannot be used with",
+            {
+                "--all": everything,
+                "--negated": negated,
+                "--by-class": by_class,
+                "--within": within,
+                "--sort effect": sort == "effect",
+            },
+        )
+        if not (outcome and predicate):
+            raise typer.BadParameter("--network needs --outcome, and --predicate increases or decreases.")
+        asked = {name: filters[name] for name in ("design", "since", "until", "humans")}
+        asked |= {
+            "outcome": outcome,
+            "predicate": predicate,
+            "reference": reference,
+            "measure": measure,
+            "method": method,
+        }
+        _rank_network(asked, table or "ranking", how, {"forest": plot, "network": plot_network}, (save, save_studies))
+        return
+    _refuse(
+        "needs",
+        {
+            "--reference": reference,
+            "--measure": measure,
+            "--method": method,
+            "--show": table,
+            "--plot-network": plot_network,
+        },
+    )
     client = connect()
     if by_class:
         shown = _show_classes(client.rank_by_class(outcome, predicate, **filters), how)
@@ -197,6 +284,16 @@ def _show_explanation(found: models.Explanation) -> None:
     differ = "" if found.subgroup_p is None else f" (test for a difference, p = {found.subgroup_p:.2g})"
     groups = [vars(one) | {"effect": str(one.effect), "studies": one.effect.studies} for one in found.subgroups]
     part(f"Subgroups{differ}:", groups, ("name", "studies", "participants", "effect"))
+    if fit := found.regression:
+        terms = (
+            (f"{fit.moderator}{f', for each {fit.unit}' if fit.unit else ''}", fit.slope),
+            ("intercept", fit.intercept),
+        )
+        heading = f"Meta-regression of the {fit.scale}, on {len(fit.points)} studies:"
+        part(heading, [{"term": name} | vars(one) for name, one in terms], ("term", *models.Coefficient.model_fields))
+        explained = "" if fit.r2 is None else f", R² {fit.r2:.0f}%"
+        tests = f"Test of the moderator: {fit.test}. Heterogeneity left: {fit.residual}; τ² {fit.tau2:.3g}{explained}."
+        print("", tests, *map(printable, fit.notes), sep="\n", flush=True)
     part("GRADE's domains:", found.domains, ("name", "rating", "reason"))
     part("The score would be this much higher without:", found.downgrades, ("reason", "points", "detail"))
     if not studies:
@@ -207,19 +304,32 @@ def _show_explanation(found: models.Explanation) -> None:
 @commands.command()
 def explain(
     claim_id: str,
-    by: Annotated[models.Grouping | None, typer.Option(help="Also pool in subgroups, by this study fact.")] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(help="Also pool in subgroups, by a study fact such as dose, or any column of the rows."),
+    ] = None,
+    regress: Annotated[
+        str | None, typer.Option(help="Also fit a meta-regression, on dose, duration, year or a column of numbers.")
+    ] = None,
     plot: PlotOption = None,
+    bubble: Annotated[
+        Path | None, typer.Option(dir_okay=False, callback=_image, help="Draw the meta-regression, as .svg or .png.")
+    ] = None,
     how: FormatOption = Format.table,
 ) -> None:
     """Show a claim's studies, the reasons for its grade, and its effect and score without each study."""
+    if bubble and not regress:
+        raise typer.BadParameter("--bubble needs --regress.")
     client = connect()
-    found = client.explain(claim_id, by)
+    found = client.explain(claim_id, by, regress=regress)
     if how is Format.table:
         _show_explanation(found)
     else:
         show([found], how, ())
     if plot:
         client.save_forest_plot(plot, claim_id)
+    if bubble and regress:
+        client.save_bubble_plot(bubble, claim_id, regress)
 
 
 def _show_cards(cards: list[models.ModelCard], how: Format) -> None:

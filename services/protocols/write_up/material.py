@@ -9,6 +9,7 @@ from edgeproof.core.protocols.protocol import Outcome, Protocol
 from edgeproof.core.protocols.review import Review
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.services.protocols import changes, findings, grid, saving, screening, searches
+from edgeproof.services.protocols.write_up.networks import OutcomeNetwork, fitted
 from edgeproof.services.read import views
 from edgeproof.services.runtime.project import Project
 
@@ -45,6 +46,7 @@ class Material:
     searched: int
     """How many of the documents those found."""
     changes: Sequence[models.ConclusionChange]
+    networks: Sequence[OutcomeNetwork]
 
     @property
     def protocol(self) -> Protocol:
@@ -79,4 +81,5 @@ def gathered(project: Project, name: str) -> Material:
         [one for one in searches.listed(project, name) if one.found is not None],
         searches.documents_found(project, name),
         changes.listed(project, name),
+        list(fitted(project, review)),
     )

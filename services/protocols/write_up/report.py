@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import IO, Literal
 
 from edgeproof.core.formats.reports.blocks import Block, Paragraph, Written
-from edgeproof.services.protocols.write_up import methods, outcomes, studies, unconfirmed
+from edgeproof.services.protocols.write_up import methods, networks, outcomes, studies, unconfirmed
 from edgeproof.services.protocols.write_up.material import Material, gathered
 from edgeproof.services.protocols.write_up.phrases import counted, day
 from edgeproof.services.runtime.project import Project
@@ -30,10 +30,14 @@ def _cautions(material: Material) -> Iterator[Block]:
         )
 
 
+def _networks(material: Material) -> Iterator[Block]:
+    return networks.section(material.networks)
+
+
 def written(material: Material) -> Written:
     protocol, version = material.protocol, material.versions[-1]
     claim = protocol.claim(protocol.outcomes[0])
-    sections = (_cautions, outcomes.summary, methods.section, studies.section, outcomes.section)
+    sections = (_cautions, outcomes.summary, methods.section, studies.section, outcomes.section, _networks)
     return Written(
         protocol.title or f"A review of {protocol.tested} against {claim.comparator}",
         f"Written by Edgeproof on {day(datetime.now(UTC))}, from version {version.version} of the protocol "

@@ -2,6 +2,7 @@
 
 import { get, pause, post } from "./api.js";
 import { badge, button, card, count, decidedBy, design, effect, go, grade, h, keepFresh, link, oneAtATime, percent, plot, refresh, said, several, table, undoButton, verdict, when, words } from "./parts.js";
+import { moderators } from "./moderators.js";
 import { claimResults } from "./results.js";
 import { absolute, confirmed, evidence, filterInWords, finding, pooledEffect, studyFilter } from "./rankings.js";
 import { retractButton } from "./retract.js";
@@ -198,7 +199,7 @@ export async function claimPage(asked, id) {
   const found = [
     asked.outcome && h("div", link("← Back to the ranking", "/rankings", asked)), top,
     explanation && card("", !other && row.summary && h("p", h("b", row.summary)), figures(row)),
-    forest, explanation && studies(explanation, turned), results, quotes && card("Passages", quotes), bias,
+    forest, explanation && [studies(explanation, turned), moderators(explanation, filter)], results, quotes && card("Passages", quotes), bias,
   ];
   if (other) return [found, sources({ attestations: counted })];
   return [found, h("div.columns",

@@ -72,7 +72,7 @@ export async function cypherPage() {
     }
   }
   box.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run({ cypher: box.value }));
-  const offer = ([name, text]) => !text.includes("$claim_id") && h("button", { type: "button", onclick: () => run({ name }) }, words(name));
+  const offer = ([name, text]) => !/\$(claim_id|network)/.test(text) && h("button", { type: "button", onclick: () => run({ name }) }, words(name));
   const buttons = h("div.row", h("button.main", { onclick: () => run({ cypher: box.value }) }, "Run"), Object.entries(named).map(offer));
   return [header("Cypher", "Queries that only read. Ctrl+Enter runs one."), card("", box, buttons), result];
 }

@@ -5,6 +5,7 @@ import { documentPage } from "./document.js";
 import { documentsPage } from "./documents.js";
 import { jobPage, jobsPage } from "./jobs.js";
 import { claimsPage, cypherPage, overviewPage } from "./lists.js";
+import { networkPage } from "./network.js";
 import { empty, field, form, h, refresh } from "./parts.js";
 import { protocolPage, protocolsPage } from "./protocols.js";
 import { rankingsPage } from "./rankings.js";
@@ -19,7 +20,7 @@ const MENU = [
   ["protocols", "Protocols", protocolsPage],
   ["claims", "Claims", claimsPage],
   ["report", "Report", reportPage],
-  ["rankings", "Rankings", rankingsPage],
+  ["rankings", "Rankings", (asked) => (asked.network ? networkPage : rankingsPage)(asked)],
   ["review", "Review", reviewPage],
   ["audits", "Audits", scoresPage],
   ["jobs", "Jobs", jobsPage],

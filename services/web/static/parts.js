@@ -72,6 +72,7 @@ export const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/\p
 export const count = (number) => (number ?? 0).toLocaleString("en");
 export const several = (number, noun, plural) => `${count(number)} ${number === 1 ? noun : plural || `${noun}s`}`;
 export const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
+export const pValue = (p) => (p == null ? "not testable" : p < 0.001 ? "p < 0.001" : `p = ${p.toPrecision(2)}`);
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const header = (title, about, ...actions) => h("header.top", h("div", h("h1", title), about && h("p.soft", about)), actions.some(Boolean) && h("div.row", actions));
 export const card = (title, ...content) => h("section.card", title && h("h2", title), h("div.stack", content));

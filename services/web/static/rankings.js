@@ -90,7 +90,7 @@ export async function rankingsPage(given) {
       field("What", "predicate", asked.predicate, { list: "effects", required: true }), effectsList(), field("Outcome", "outcome", asked.outcome, { list: "outcomes", required: true }),
       h("datalist", { id: "outcomes" }, outcomes.map((value) => h("option", { value }))), choice("Design", "design", asked.design, ["", ...DESIGNS], design),
       field("Since", "since", asked.since, { type: "number", min: 1000, max: 3000 }), choice("Sort by", "sort", asked.sort, ["certainty", "effect"]),
-      h("div.ticks", field("Humans only", "humans", asked.humans, { type: "checkbox" }), field("By class", "classes", asked.classes, { type: "checkbox" })))),
+      h("div.ticks", field("Humans only", "humans", asked.humans, { type: "checkbox" }), field("By class", "classes", asked.classes, { type: "checkbox" }), field("As a network", "network", false, { type: "checkbox" })))),
     asked.within && h("small", `Only kinds of ${asked.within}. `, link("Show all", "/rankings", { ...asked, within: null }))),
   ];
   if (!outcomes.length) return [top, nothingYet()];
@@ -101,5 +101,7 @@ export async function rankingsPage(given) {
   const cut = rows.length === MOST_ROWS && h("small", `Only the first ${MOST_ROWS} rows are shown. The downloads have them all.`);
   const chart = h("div"); // The table does not wait for it.
   plot("Chart", "/rankings/chart", parameters).then((drawn) => chart.append(drawn ?? ""), (error) => chart.append(empty("The chart could not be drawn", error.message)));
-  return [top, tables, cut, chart];
+  const headToHead = !asked.classes && rows.some((row) => row.comparator && row.effect)
+    && h("small", "To weigh the comparisons together, ", link("rank them as a network", "/rankings", { predicate: asked.predicate, outcome: asked.outcome, ...studyFilter(asked), network: true }), ".");
+  return [top, tables, cut, headToHead, chart];
 }

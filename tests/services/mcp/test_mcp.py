@@ -12,7 +12,7 @@ from tests.stacks import COMMAND
 
 BIRTH = "Ilse Varnhof was born in Graz."
 TRIAL = "In a randomised trial of 240 adults, sorrelin significantly lowered serum vexitol compared with placebo (p < 0.001)."
-READING = {"rank", "explain", "search", "report", "cypher"}
+READING = {"rank", "rank_network", "explain", "search", "report", "cypher"}
 
 
 @pytest.fixture(scope="module")

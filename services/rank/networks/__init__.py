@@ -1,0 +1,1 @@
+"""Ranking an outcome's treatments by network meta-analysis. Start with `treatments`."""
