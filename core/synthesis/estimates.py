@@ -6,7 +6,7 @@ variance of a risk difference, since in arms of unequal size it would make up a 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
@@ -242,6 +242,13 @@ def pooled_sd(facts: StudyFacts) -> float | None:
     return math.sqrt(((n1 - 1) * sd1**2 + (n2 - 1) * sd2**2) / (n1 + n2 - 2)) or None
 
 
+def hedges_g(standardised: float, sizes: Sequence[int]) -> EffectEstimate:
+    """Return the SMD of the first two arms, from their difference in the standard deviation of all these arms."""
+    half = (sum(sizes) - len(sizes)) / 2
+    g = standardised * math.exp(math.lgamma(half) - math.lgamma(half - 0.5)) / math.sqrt(half)
+    return EffectEstimate(g, 1 / sizes[0] + 1 / sizes[1] + g * g / (2 * sum(sizes)))
+
+
 def _from_means(measure: Measure, facts: StudyFacts, n1: int, n2: int) -> EffectEstimate | None:
     m1, m2, sd1, sd2 = facts.intervention_mean, facts.comparator_mean, facts.intervention_sd, facts.comparator_sd
     if m1 is None or m2 is None or sd1 is None or sd2 is None or not (spread := pooled_sd(facts)):
@@ -249,9 +256,7 @@ def _from_means(measure: Measure, facts: StudyFacts, n1: int, n2: int) -> Effect
     if measure == "MD":
         return EffectEstimate(m1 - m2, sd1**2 / n1 + sd2**2 / n2)
     if measure == "SMD":
-        half = (n1 + n2 - 2) / 2
-        g = (m1 - m2) / spread * math.exp(math.lgamma(half) - math.lgamma(half - 0.5)) / math.sqrt(half)
-        return EffectEstimate(g, 1 / n1 + 1 / n2 + g * g / (2 * (n1 + n2)))
+        return hedges_g((m1 - m2) / spread, (n1, n2))
     if measure == "ROM" and min(m1, m2) > 1e-12:
         return EffectEstimate(math.log(m1 / m2), (sd1 / m1) ** 2 / n1 + (sd2 / m2) ** 2 / n2)
     return None

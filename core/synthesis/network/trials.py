@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from edgeproof.core.domain.measure import Measure
 from edgeproof.core.domain.study import ARMS, NUMBERS, StudyFacts
 from edgeproof.core.synthesis.body import Study
 from edgeproof.core.synthesis.directions import Sign, direction_of
@@ -25,6 +26,7 @@ from edgeproof.core.synthesis.estimates import (
     cells_of,
     estimate_on,
     from_cells,
+    hedges_g,
     inflation,
 )
 from edgeproof.core.synthesis.network.comparisons import Pair
@@ -161,23 +163,30 @@ def _from_arms(results: Mapping[Pair, Study], scale: Scale, outcome: str) -> dic
     is_alike = len(arms) == len(named) and len({(facts.unit, bool(facts.change)) for facts in every}) == 1
     if is_analysed or not is_alike or not any(one.estimate for one in results.values()):
         return {}
-    if scale.measure == "SMD" and all((arm.total or 0) > 1 and arm.sd is not None for arm in arms.values()):
-        spreads, sizes = np.array([(arm.sd, arm.total) for arm in arms.values()], float).T
-        sd = math.sqrt(np.average(spreads**2, weights=sizes - 1))
-        arms = {name: arm._replace(sd=sd) for name, arm in arms.items()}
-    has_zero = any(arm.events is not None and arm.events in (0, arm.total) for arm in arms.values())
     found = {}
     for pair in combinations(arms, 2):
         facts = _of_arms(every[0], arms[pair[0]], arms[pair[1]])
-        if has_zero and not facts.peto and (cells := cells_of(facts)):
-            estimate = from_cells(scale.measure, cells, corrected=True)
-            estimate = estimate and replace(estimate, variance=estimate.variance * inflation(facts))
+        if own := _among_all(scale.measure, facts, [arm for name, arm in arms.items() if name not in pair]):
+            found[pair] = replace(own, variance=own.variance * inflation(facts))
+        elif own := estimate_on(scale, facts, outcome):
+            found[pair] = own
         else:
-            estimate = estimate_on(scale, facts, outcome)
-        if not estimate:
             return {}
-        found[pair] = estimate
     return found
+
+
+def _among_all(measure: Measure, facts: StudyFacts, others: Sequence[ArmFigures]) -> EffectEstimate | None:
+    """Return the effect of two arms, where the trial's other arms bear on it."""
+    arms = (*_arms_of(facts), *others)
+    if cells := cells_of(facts):
+        has_zero = any(arm.events in (0, arm.total) for arm in arms)
+        return from_cells(measure, cells, corrected=True) if has_zero and not facts.peto else None
+    groups = [(arm.mean, arm.sd, arm.total) for arm in arms if arm.mean is not None and arm.sd and arm.total]
+    if measure != "SMD" or len(groups) < len(arms) or any(size < 2 for *_, size in groups):
+        return None
+    means, spreads, sizes = zip(*groups, strict=True)
+    sd = math.sqrt(np.average(np.square(spreads), weights=np.subtract(sizes, 1)))
+    return hedges_g((means[0] - means[1]) / sd, sizes)
 
 
 def _likely_variances(results: Mapping[Pair, Study], contrasts: Mapping[Pair, EffectEstimate]) -> dict[str, float]:
