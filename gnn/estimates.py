@@ -17,13 +17,12 @@ from torch import Tensor
 from torch_geometric.data import HeteroData
 from torch_geometric.nn import SimpleConv
 
-from edgeproof.core.domain.score import End
+from edgeproof.core.domain.score import CUT_POINTS, End
 from edgeproof.core.synthesis.network.evidence import EvidenceGraph
 from edgeproof.gnn.features import Amounts, Body, body_of, links, table
 
-INDIRECT = 0.5
-"""The levels by which wholly indirect evidence is lowered. GRADE takes off one, or none, as the trials differ or not,
-and nothing here can tell which."""
+INDIRECT = CUT_POINTS["low"] / 2
+"""Half a grade. GRADE takes one off indirect evidence, or none, as the trials differ or not, which we cannot tell."""
 IS_IN = ("study", "is_in", "comparison")
 CONTRIBUTES = ("comparison", "contributes_to", "estimate")
 _SUM = SimpleConv("sum")
@@ -56,8 +55,16 @@ def _send(x: Tensor, weights: Tensor | None, data: HeteroData, kind: tuple[str, 
     return sent
 
 
-def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> list[Body]:
-    """Return the body of evidence behind each estimate, as the grader reads it."""
+def allowing_for_indirectness(whole: float, direct: float) -> float:
+    """Return an estimate's score, lowered for indirect evidence but never below what its direct trials earn alone.
+
+    It rises with both scores. Lowering by the indirect share would not: a good study would then cost certainty.
+    """
+    return round(max(whole - INDIRECT, min(whole, direct)), 8)
+
+
+def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> tuple[list[Body], list[Body | None]]:
+    """Return the body of evidence behind each estimate, and that of its direct trials alone."""
     direct = [body_of(one.synthesis) for one in graph.comparisons]
     data = graph_of_network(graph, direct)
     sizes, weights = data["study"].x.split([2, len(Amounts._fields) - 2], dim=1)
@@ -67,7 +74,7 @@ def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> lis
     shares = _send(weights / weights[:, :1], edges.share, data, CONTRIBUTES)
     faults = _send(data["comparison"].x, edges.share, data, CONTRIBUTES).tolist()
     amounts = torch.cat([sizes, shares], dim=1).tolist()
-    bodies = []
+    bodies, alone = [], []
     for at, one in enumerate(graph.estimates):
         small_studies, lowered, i2, with_i2 = faults[at]
         # A comparison of one study has no I² of its own, and takes the network's.
@@ -75,6 +82,8 @@ def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> lis
         effect, z = replace(one.effect, i2=mixed), one.z
         if len(direct) == 1:  # Its own pool allows for few studies and for rare events, as netmeta's does not.
             effect, z = direct[0].effect or effect, direct[0].z
+        own = ends[at] if ends else ()
+        alone.append(None if one.direct is None else replace(direct[one.direct], ends=own))
         bodies.append(
             replace(
                 direct[0],
@@ -82,9 +91,9 @@ def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> lis
                 effect=effect,
                 z=z,
                 small_study_effects=small_studies,
-                ends=ends[at] if ends else (),
+                ends=own,
                 confirmed=one.confirmed,
-                lowered=lowered + one.incoherence + INDIRECT * one.indirect,
+                lowered=lowered + one.incoherence,
             )
         )
-    return bodies
+    return bodies, alone

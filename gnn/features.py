@@ -81,7 +81,7 @@ class Body:
     """The share of its weight that is confirmed."""
     undecided: bool = False
     lowered: float = 0.0
-    """The levels that a reviewer's own ratings take off, or in a network, indirect and incoherent evidence."""
+    """The levels that a reviewer's own ratings take off, or in a network, incoherent evidence."""
 
     @property
     def total(self) -> Amounts:

@@ -11,7 +11,7 @@ from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.network.evidence import EvidenceGraph
 from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesis_of
-from edgeproof.gnn.estimates import bodies_of
+from edgeproof.gnn.estimates import allowing_for_indirectness, bodies_of
 from edgeproof.gnn.features import AgreeingSource, Body, Sources, body_of, graph_of_sources, sureness
 from edgeproof.gnn.first_format import FirstGrading
 from edgeproof.gnn.network import EvidenceNetwork, Grader, expectation
@@ -84,8 +84,11 @@ class Ranker:
 
     def score_estimates(self, graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> list[Score]:
         """Return the score of each of a network's estimates, from the studies that contribute to it."""
-        found = zip(graph.estimates, self.values(bodies_of(graph, ends)), strict=True) if graph.estimates else ()
-        return [Score(value, "studies", one.effect.studies, self.version, spread) for one, (value, spread) in found]
+        whole, alone = map(self.values, bodies_of(graph, ends))
+        return [
+            Score(allowing_for_indirectness(value, direct), "studies", one.effect.studies, self.version, spread)
+            for one, (value, spread), (direct, _) in zip(graph.estimates, whole, alone, strict=True)
+        ]
 
     @torch.no_grad()
     def values(self, found: Sequence[Evidence]) -> list[tuple[float, float]]:

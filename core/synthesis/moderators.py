@@ -6,7 +6,7 @@ y_i ~ N(intercept + slope · x_i, v_i + τ²), with τ² by restricted maximum l
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.estimates import EffectEstimate, Scale
 from edgeproof.core.synthesis.pooling.pools import Floats, QTest, arrays, likeliest_tau2, pool, q_test
+from edgeproof.core.synthesis.synthesis import synthesise
 from edgeproof.core.synthesis.units import amount_in
 from edgeproof.core.synthesis.wording import study_name
 
@@ -130,12 +131,15 @@ def _amounts(
         else:
             cause = f"is not in {unit or 'plain numbers'}" if one else "is not one number"
             reason = f"its {name} is not known" if text in (None, "") else f"its {name} ({text}) {cause}"
-            left_out.append((study_name(study.attestation), reason))
+            left_out.append((study_name(study.attestation), "; ".join(filter(None, (reason, study.note)))))
     return kept, unit or None, left_out
 
 
 def regress(synthesis: Synthesis, by: str | Mapping[str, float | str | None], name: str = "") -> Regression:
     """Return how the pooled studies' effects change with a study fact, or with a value that is given for each study."""
+    if by == "duration" and synthesis.other_times:  # They are kept out of the pool, and are what this slope is about.
+        every = (one.attestation for one in synthesis.studies)
+        synthesis = synthesise(every, replace(synthesis.question, of_protocol=True))
     name, studies = name or (by if isinstance(by, str) else "moderator"), synthesis.playing("pooled")
     if isinstance(by, str) and by not in MODERATORS:
         raise InputError(

@@ -91,11 +91,11 @@ def test_an_indirect_score_depends_on_the_studies_behind_it_and_on_no_others():
 
 def test_a_chain_is_as_weak_as_its_smallest_link_and_a_shared_arm_counts_once():
     chain = {"a": {"aspirin": (5, 50), "placebo": (10, 50)}, "h": LOOP["h1"]}
-    assert bodies_of(graph(every(chain), "heparin", "aspirin"))[0].total.people == pytest.approx(
+    assert bodies_of(graph(every(chain), "heparin", "aspirin"))[0][0].total.people == pytest.approx(
         1 / (1 / 100 + 1 / 5000)
     )
     alone = {"t": {"heparin": (1.0, 2.0, 100), "aspirin": (2.0, 2.0, 100), "placebo": (3.0, 2.0, 100)}}
-    total = bodies_of(graph(every(alone, "MD"), "heparin", "placebo"))[0].total
+    total = bodies_of(graph(every(alone, "MD"), "heparin", "placebo"))[0][0].total
     assert (total.people, total.trials) == pytest.approx((200, 1))
 
 
@@ -111,3 +111,38 @@ def test_the_graph_reaches_a_worker_whole():
     sent = graph(rated(LOOP, {"a1": "high", "h2": "low"}))
     text = ScoreRequest(ends=[], verdicts=[], network=sent).model_dump_json(exclude_defaults=True)
     assert RANKER.score_estimates(ScoreRequest.model_validate_json(text).network) == RANKER.score_estimates(sent)
+
+
+def test_a_first_place_on_one_small_trial_looks_weak():
+    comparisons = rated(LOOP | {"tiny": {"garlic": (1, 14), "placebo": (10, 14)}}, dict.fromkeys(LOOP, "low"))
+    p_scores = only_part(comparisons).p_scores(True)
+    assert max(p_scores, key=p_scores.get) == "garlic"
+    assert score(comparisons, "garlic", "placebo").grade in ("low", "very_low")
+    assert score(comparisons, "heparin", "placebo").grade in ("moderate", "high")
+
+
+@pytest.mark.parametrize("people", [15, 60, 400])
+def test_where_trials_agree_a_larger_one_or_one_more_never_lowers_any_score(people):
+    levels = {"placebo": 10.0, "aspirin": 9.0, "heparin": 8.2, "warfarin": 7.5}
+
+    def scores(sizes):
+        trials = {name: {arm: (levels[arm], 3.0, size) for arm in LOOP[name[:2]]} for name, size in sizes.items()}
+        return [one.value for one in RANKER.score_estimates(graph(every(trials, "MD")))]
+
+    sizes = dict.fromkeys(LOOP, people)
+    before = scores(sizes)
+    for name in LOOP:
+        for after in (scores(sizes | {name: 2 * people}), scores(sizes | {f"{name} again": people})):
+            assert all(new >= old for old, new in zip(before, after, strict=True)), (name, before, after)
+
+
+def test_indirect_evidence_scores_below_the_same_estimate_from_direct_trials():
+    def pair(name, a, b, size):
+        return arms(name, {a[0]: (a[1], 3.0, size), b[0]: (b[1], 3.0, size)}, "MD")
+
+    heparin, aspirin, placebo = ("heparin", 8.0), ("aspirin", 9.0), ("placebo", 10.0)
+    direct = [one for n in "12" for one in pair(n, heparin, aspirin, 200)]
+    chain = [one for n in "1234" for arm in (heparin, aspirin) for one in pair(arm[0] + n, arm, placebo, 200)]
+    tiny = pair("tiny", heparin, aspirin, 5)
+    best, *others = (score(own, "heparin", "aspirin").value for own in (direct, chain, chain + tiny))
+    assert [best - one for one in others] == pytest.approx([0.125, 0.125], abs=0.02)

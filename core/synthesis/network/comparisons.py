@@ -128,6 +128,23 @@ def _one_way_round(found: dict[Pair, list[Attestation]], controls: Sequence[str]
     return turned
 
 
+def _each_result_once(studies: dict[Pair, list[Study]]) -> dict[Pair, list[Study]]:
+    """Leave a paper's result in one comparison, the narrowest. It may answer "statins" as well as "atorvastatin"."""
+    readings = [(pair, one) for pair, own in studies.items() for one in own if one.estimate and one.attestation.result]
+    readings.sort(key=lambda found: (found[1].facts.size or 0, -len("".join(found[0])), found[0]))
+    holders: dict[tuple[str, str | None], Pair] = {}
+    for pair, one in readings:
+        holders.setdefault((one.attestation.source, one.attestation.result), pair)
+
+    def once(pair: Pair, one: Study) -> Study:
+        holder = holders.get((one.attestation.source, one.attestation.result), pair)
+        if holder == pair or not one.estimate:
+            return one
+        return Study(one.attestation, "left out", "the same arms are counted as {} against {}".format(*holder))
+
+    return {pair: [once(pair, one) for one in own] for pair, own in studies.items()}
+
+
 def choose(comparisons: Iterable[Comparison], question: Question) -> Choice:
     """Return the part that each study plays. The comparisons' order and their repeats make no difference."""
     comparisons = list(comparisons)
@@ -157,4 +174,4 @@ def choose(comparisons: Iterable[Comparison], question: Question) -> Choice:
             name, _, place = one.study.rpartition(_APART)
             own = replace(one, study=name, includes=tuple(n.rpartition(_APART)[0] for n in one.includes), passage=None)
             studies[pairs[int(place)]].append(replace(study, attestation=own))
-    return Choice(chosen, studies, tuple(nodes.controls), tuple(filter(None, [nodes.note])))
+    return Choice(chosen, _each_result_once(studies), tuple(nodes.controls), tuple(filter(None, [nodes.note])))

@@ -28,8 +28,8 @@ class EstimateEvidence:
     z: float
     flows: tuple[Flow, ...]
     confirmed: float
-    indirect: float
-    """The share of its evidence that is indirect."""
+    direct: int | None
+    """The place of the comparison of its own two treatments, if there is one."""
     incoherence: int
     """CINeMA's level of concern, from 0 to 2."""
 
@@ -42,14 +42,16 @@ class EvidenceGraph:
 
 def evidence_graph(part: Part, estimates: Sequence[Estimate]) -> EvidenceGraph:
     """Return the graph behind some of a part's estimates."""
+    places = {link: at for at, link in enumerate(part.links)}
+    links = (part.link(one.treatment, one.comparator) for one in estimates)
     return EvidenceGraph(
         tuple(DirectEvidence(one.synthesis, tuple(len(t.treatments) for t in one.trials)) for one in part.links),
-        tuple(map(_evidence, estimates)),
+        tuple(_evidence(one, places[link] if link else None) for one, link in zip(estimates, links, strict=True)),
     )
 
 
-def _evidence(one: Estimate) -> EstimateEvidence:
+def _evidence(one: Estimate, direct: int | None) -> EstimateEvidence:
     rating = next(domain.rating for domain in one.domains if domain.name == "incoherence")
     level = LEVELS.index(rating) if rating in LEVELS else 0
     pair = one.treatment, one.comparator
-    return EstimateEvidence(pair, one.effect, one.z, one.flows, one.confirmed, 1 - one.split.direct_share, level)
+    return EstimateEvidence(pair, one.effect, one.z, one.flows, one.confirmed, direct, level)

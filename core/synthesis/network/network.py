@@ -26,6 +26,8 @@ from edgeproof.core.synthesis.selection.independence import Kind
 
 MOST_TREATMENTS = 1000
 """In one part. The time to fit it grows with the cube of their number."""
+WIDEST_ERRORS = 1e6
+"""The largest standard error of a part's trials over the smallest. Beyond it, rounding would decide the fit."""
 TREATMENTS_LISTED = 30
 _RISKS = (None, *get_args(RiskOfBias))
 
@@ -93,6 +95,7 @@ def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauM
 def _part(
     trials: Sequence[Trial], choice: Choice, question: Question, scale: Scale, trivial: float, tau: TauMethod
 ) -> Part:
+    _check_errors(trials)
     counts = Counter(name for trial in trials for name in trial.treatments)
     # The model's first treatment is its zero. The best-studied one keeps rounding errors smallest.
     names = sorted(counts, key=lambda name: (-counts[name], name))
@@ -117,6 +120,15 @@ def _part(
         decomposition=decomposed(arms, model),
         is_random=not question.fixed_effect,
     )
+
+
+def _check_errors(trials: Sequence[Trial]) -> None:
+    surest, vaguest = (pick(trials, key=lambda trial: sum(trial.variances)) for pick in (min, max))
+    if sum(vaguest.variances) > WIDEST_ERRORS**2 * sum(surest.variances):
+        raise InputError(
+            f"The standard error of {vaguest.name} is over {WIDEST_ERRORS:,.0f} times that of {surest.name}, so they "
+            "cannot be in one network. Check their numbers and units."
+        )
 
 
 def _links(
