@@ -84,7 +84,8 @@ class Ranker:
 
     def score_estimates(self, graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> list[Score]:
         """Return the score of each of a network's estimates, from the studies that contribute to it."""
-        whole, alone = map(self.values, bodies_of(graph, ends))
+        bodies, of_direct = bodies_of(graph, ends)
+        whole, alone = self.values(bodies), self.values(of_direct)
         return [
             Score(allowing_for_indirectness(value, direct), "studies", one.effect.studies, self.version, spread)
             for one, (value, spread), (direct, _) in zip(graph.estimates, whole, alone, strict=True)

@@ -220,7 +220,8 @@ def bubble(title: str, regression: Regression, format_: str) -> bytes:
         axes.ticklabel_format(axis="x", useOffset=False)
         axes.locator_params("x", integer=all(x == round(x) for x in xs))
         if scale.is_ratio:
-            shown = _ratio_marks(*axes.get_ylim(), 4.5)
+            low, high = axes.get_ylim()
+            shown = _ratio_marks(low, high, 4.5)
             axes.set_yticks(list(map(math.log, shown)), [f"{ratio:g}" for ratio in shown])
         slope, unit = regression.slope, f" ({regression.unit})" if regression.unit else ""
         fitted = f"{slope.estimate:.3g} ({slope.ci_low:.3g} to {slope.ci_high:.3g}), p = {slope.p_value:.2g}"

@@ -70,7 +70,9 @@ def estimate_of(part: Part, treatment: str, comparator: str) -> Estimate:
         estimate.z,
         conclusion_of(Bounds(estimate.z, high > part.trivial, low < -part.trivial), ()),
         split,
-        tuple(Contribution(*names[at], share) for at, share in zip(behind, by_trial[behind].tolist(), strict=True)),
+        tuple(
+            Contribution._make((*names[at], share)) for at, share in zip(behind, by_trial[behind].tolist(), strict=True)
+        ),
         tuple(map(Flow, used.tolist(), shares.links[used].tolist(), shares.flows[used].tolist())),
         round(float(shares.results @ part.results.confirmed), 6),
         rate(part, split, shares),

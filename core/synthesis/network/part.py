@@ -50,7 +50,7 @@ class Link:
     def synthesis(self) -> Synthesis:
         """The pairwise synthesis of its studies."""
         found = self.results
-        pool = found.scale and pool_studies(found.scale, found.entries, found.question.fixed_effect)
+        pool = pool_studies(found.scale, found.entries, found.question.fixed_effect) if found.scale else None
         return concluded(replace(found, pool=pool))
 
 

@@ -110,7 +110,8 @@ def _arms_of(facts: StudyFacts) -> tuple[ArmFigures, ArmFigures]:
 def _of_arms(facts: StudyFacts, treated: ArmFigures, control: ArmFigures) -> StudyFacts:
     """Return a trial's facts with these two arms as its only numbers."""
     numbers: dict[str, Any] = dict.fromkeys(NUMBERS) | dict(zip(ARMS, (*treated, *control), strict=True))
-    return replace(facts, **numbers | {"measure": facts.known_measure, "unit": facts.unit, "change": facts.change})
+    numbers.update(measure=facts.known_measure, unit=facts.unit, change=facts.change)
+    return replace(facts, **numbers)
 
 
 def trials_of(studies: Mapping[Pair, Sequence[Study]], scale: Scale, outcome: str) -> list[Trial]:
