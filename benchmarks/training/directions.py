@@ -27,7 +27,8 @@ from edgeproof.core.trials.matching.acceptance import as_asked, ranked
 from edgeproof.core.trials.matching.arms import pairs
 from edgeproof.core.trials.matching.words import LIKELY_PAIR, answers_in_words
 from edgeproof.core.trials.transcription import transcribe
-from training.made_up import MADE_UP, one_sentence_reports
+from training.made_up import MADE_UP
+from training.one_sentence import one_sentence_reports
 from training.papers import (
     Labelled,
     findings_papers,

@@ -6,7 +6,6 @@ models from needing a long paper around a table. The names are those that a mode
 
 import math
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -14,7 +13,6 @@ from statistics import NormalDist
 
 import diskcache
 
-from edgeproof.core.domain.result import EffectQuestion
 from edgeproof.core.formats.papers.documents import read_documents
 from edgeproof.core.trials.appraisal import appraised
 from edgeproof.core.trials.times import times_in
@@ -37,36 +35,10 @@ SENTENCES = (
     "{O} was {a} with {A} and {b} with {B} ({m} {c}{q}).",
     "At {t}, {o} was {a} with {A} versus {b} with {B}{p}.",
 )
-STATEMENTS = {
-    "decreases": (
-        "{A} lowered {o}",
-        "{A} reduced {o} compared with {B}",
-        "{o} was lower with {A} than with {B}",
-        "{o} was higher with {B} than with {A}",
-        "{A} significantly decreased {o}",
-        "{o} was less common with {A} than with {B}",
-        "with {A}, {o} fell significantly from baseline",
-    ),
-    "increases": (
-        "{A} raised {o}",
-        "{A} increased {o} compared with {B}",
-        "{o} was higher with {A} than with {B}",
-        "{o} was lower with {B} than with {A}",
-        "{o} was significantly greater in the {A} group",
-        "{o} was more frequent with {A} than with {B}",
-    ),
-    "has_no_effect_on": (
-        "{A} did not change {o}",
-        "{A} had no effect on {o}",
-        "{A} did not lower {o}",
-        "{o} did not differ between {A} and {B}",
-        "there was no significant difference in {o} between the {A} and {B} groups",
-    ),
-}
 
 
 @cache
-def _names() -> tuple[list[str], list[tuple[str, str]]]:
+def real_names() -> tuple[list[str], list[tuple[str, str]]]:
     arms = {name.split("|")[0].strip() for _, key, name in written("arms-and-absent") if key == "A"}
     outcomes = [
         (name, miss) for *_, name, _, miss in written("outcome-wordings") if len(name) < 30 and not times_in(name)
@@ -85,7 +57,7 @@ class Measured:
 class Paper:
     def __init__(self, number: int) -> None:
         self.id, self.chance = f"{MADE_UP}{number}", random.Random(number)
-        chance, (treatments, outcomes) = self.chance, _names()
+        chance, (treatments, outcomes) = self.chance, real_names()
         names = [*chance.sample(treatments, chance.choice((1, 1, 1, 2))), chance.choice(CONTROLS)]
         self.style = chance.choice(("plain", "plain", "plain", "short", "code", "code", "generic", "active"))
         names[-1] = chance.choice(treatments) if self.style == "active" else names[-1]
@@ -412,37 +384,3 @@ def made_up(count: int, cache: diskcache.Index) -> list[Trial]:
     papers = [Paper(number) for number in range(count)]
     documents = (read_documents(paper.text().encode(), paper.id + ".md")[0] for paper in papers)
     return [Trial(appraised(document), paper.labels, cache) for document, paper in zip(documents, papers, strict=True)]
-
-
-def _aside(chance: random.Random, direction: str, template: str) -> str:
-    """Return nothing, a p value, or an estimate with its interval, to go with a statement."""
-    sign = {"increases": 1, "decreases": -1}.get(direction, 0)
-    size = chance.uniform(0.2, 0.9)
-    middle, half = size * (sign or chance.uniform(-0.3, 0.3)), size * chance.uniform(0.4, 0.9)
-    p = f"p = {chance.choice(('0.01', '0.003') if sign else ('0.2', '0.61'))}"
-    measure = chance.choice(("RR", "OR", "MD", "mean difference", "risk ratio"))
-    scale = float if "d" in measure.lower() else math.exp
-    estimate, low, high = (f"{scale(middle + step):.2f}" for step in (0, -half, half))
-    effect = f"{measure} {estimate}{chance.choice(',;')} 95% CI {low} to {high}"
-    is_turned = "{B} than" in template or "baseline" in template
-    return chance.choice(("", f" ({p})", *(f" ({effect})", f" ({effect}; {p})") * (not is_turned)))
-
-
-def one_sentence_reports(count: int, cache: diskcache.Index) -> Iterator[tuple[Trial, EffectQuestion, str | None]]:
-    """Yield reports as short as a row's own passage, each with a question and its answer, if it has one."""
-    chance, (treatments, outcomes) = random.Random(0), _names()
-    for number in range(count):
-        (given, other), (outcome, miss), control = (
-            chance.sample(treatments, 2),
-            chance.choice(outcomes),
-            chance.choice(CONTROLS),
-        )
-        direction = chance.choice(list(STATEMENTS))
-        template = chance.choice(STATEMENTS[direction])
-        sentence = template.format(A=given, B=control, o=outcome) + f"{_aside(chance, direction, template)}."
-        assigned = f"Adults were randomly assigned to {given} (n = 41) or {control} (n = 39). "
-        opening = chance.choice(("", "## Results\n\n", assigned, f"# A trial of {given}\n\n{assigned}"))
-        text = f"{opening}{sentence[0].upper()}{sentence[1:]}"
-        trial = Trial(appraised(read_documents(text.encode(), f"{MADE_UP}s{number}.md")[0]), {}, cache)
-        yield trial, EffectQuestion(given, outcome), direction
-        yield trial, chance.choice((EffectQuestion(other, outcome), EffectQuestion(given, miss))), None
