@@ -133,6 +133,9 @@ def fit_entries(folds: Folds, sheets: Sheets, asked: list[tuple[Trial, Question,
         "labels have words",
         "last words held",
         "whole cosine",
+        "labels fit",
+        "last fit",
+        "in other words",
     )
     fit(
         folds,

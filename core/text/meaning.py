@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from edgeproof.core.text import thesaurus
 from edgeproof.core.text.spellings import other_spellings, plain_terms
 
 Terms = tuple[str, ...]
@@ -154,7 +155,8 @@ def synonyms(name: str) -> tuple[str, ...]:
     """Return other names of the same thing: "flaxseed oil" for "linseed oil"."""
     once = _substituted(name, _vocabulary()["same"])
     twice = [again for other in once[:3] for again in _substituted(other, _vocabulary()["same"])]
-    return tuple(other for other in dict.fromkeys(once + twice) if plain_terms(other) != plain_terms(name))
+    found = once + twice + thesaurus.same_as(name)
+    return tuple(other for other in dict.fromkeys(found) if plain_terms(other) != plain_terms(name))
 
 
 def without_padding(name: str) -> str:

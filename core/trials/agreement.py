@@ -72,6 +72,8 @@ def cross_checked(sheet: Sheet) -> tuple[Entry, ...]:
             first, entries[later.id] = entries[first_id], replace(later, repeats=first_id)
             names = tuple(dict.fromkeys((*first.other_names, later.outcome)))
             entries[first_id] = replace(first, other_names=names, confirmations=first.confirmations + same_way)
+            if first.days is None and later.days is not None:
+                entries[first_id] = replace(entries[first_id], time=later.time, days=later.days)
             if not same_way and min(one.confidence for one in later.measurements) > 0.9:
                 entries[first_id] = replace(
                     entries[first_id], contradiction="The text gives these figures to the other arms."

@@ -18,7 +18,7 @@ from edgeproof.core.trials.sentences.tagged import tagged_sentences
 from edgeproof.core.trials.transcription import transcribe
 
 LOCAL = "local-"
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Raise it when a change of code, and not of weights, changes what the local reader returns."""
 
 

@@ -14,12 +14,12 @@ _COUNT = rf"\d{{1,4}}(?:\.\d+)?|(?:{'|'.join(sorted(_COUNTS, key=len, reverse=Tr
 _PERIOD = r"min(?:ute)?s?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:ee)?ks?|w|m(?:o|on|onth|th)s?|y(?:ea)?rs?|y|pod"
 _TIME = re.compile(
     rf"(?i)(?<![\w./])(?<!(?-i:[A-Z]{{2}})[-‐])(?:(?:(?P<since>{_COUNT}) ?(?:[-–]|to) ?)?"
-    rf"(?P<count>{_COUNT}) ?(?:st|nd|rd|th|\.(?= ?[^\W\d]))?[ -]?"
+    rf"(?P<count>{_COUNT}) ?(?:st|nd|rd|th|\.(?= ?[^\W\d]))?[ -]? ?"
     rf"(?:post-?(?:operative|op|natal|partum) )?(?P<period>{_PERIOD})(?![\w/])(?![ -](?:walk|old))|"
     rf"(?P<named>days?|weeks?|wks?|months?|years?|hours?|pod|(?-i:[DWM](?=\d)))[ -]?"
     rf"(?:(?P<first>\d{{1,3}}) ?(?:[-–]|to) ?)?(?P<ordinal>\d{{1,3}}\b(?![.,]\d| ?[%±])|(?<= )(?!an?\b)(?:{_COUNT})))"
 )
-_RATE = re.compile(r"(?i)(?:\b(?:per|past|previous|last|prior|than|every|twice|once|times|aged?)|[<>≤≥/]) ?$")
+_RATE = re.compile(r"(?i)(?:\b(?:per|past|previous|last|prior|than|every|twice|once|times|age[ds]?)|[<>≤≥/]) ?$")
 PERIOD = re.compile(r"(?i)\b(?:min(?:ute)?s?|h(?:ours?|rs?)?|days?|w(?:ee)?ks?|mo(?:nth)?s?|years?)\b")
 SAME_TIME = 0.09
 """Two times that differ by no more than this share are one: 12 weeks and 3 months, or 24 weeks and half a year."""
@@ -51,6 +51,13 @@ def times_in(text: str) -> tuple[Time, ...]:
             count = _count(match["count"] or match["ordinal"])
             found.append(Time(count * days, *match.span(), _count(since) * days if since else None))
     return tuple(found)
+
+
+def time_of_code(code: str, notes: str) -> Time | None:
+    """Return the time that a table's notes give a code, as in "T2: six weeks" or "at six weeks (T2)"."""
+    name, words = re.escape(code), r"[^;,.:()\n]{1,60}"
+    defined = re.search(rf"({words})\({name}\)|(?<!\w){name} ?[,:=–—-] ?({words})", notes)
+    return next(reversed(times_in(defined[1] or defined[2])), None) if defined else None
 
 
 def same_time(first: float, second: float) -> bool:

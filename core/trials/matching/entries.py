@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -31,9 +31,11 @@ SURE_BASELINE = 0.8
 """An entry that is less surely a baseline may still answer."""
 _WORDS = {
     "change": r"chang|from baseline|reduction|increase|decrease|improve|gain|loss|fall|rise|drop|[Δ∆]",
+    "change by name": r"\bchanges? (?:in|of|from)\b|from baseline",
+    "final": r"final|absolute|end value",
     "baseline": r"(?<!from )baseline|\bpre\b|before",
     "end": r"\bend\b|final|\blast\b|after (?:the )?(?:treat|interv|train|therap)|post",
-    "follow-up": r"follow",
+    "follow-up": r"follow|\bfu\b",
     "count": r"number|proportion|percent|incidence|\brate\b|patients|participants|women|children|\bwith\b|%",
     "amount": r"\bmean\b|score|level|duration|time|length|concentration|average",
     "all": r"\bitt\b|intent|randomi[sz]ed|\ball\b|overall|total|whole|\bany\b",
@@ -49,6 +51,8 @@ _RANKED = (
     "all hold",
     "best cosine",
     "labels have words",
+    "labels fit",
+    "last fit",
     "last words held",
     "setting met",
     "times met",
@@ -93,7 +97,18 @@ def _parts(entry: Entry) -> list[str]:
     return [*filter(names_a_thing, entry.outcome.split(": ")[-1:]), *[": ".join(labels)] * bool(labels)]
 
 
-def _time_features(asked: Sequence[float], entry: Entry, others: Sequence[Entry]) -> Features:
+@lru_cache(maxsize=4096)
+def _dwelt_on(sheet: Sheet, days: float | None) -> tuple[float, ...]:
+    """Return how often the opening, and the statements, name a time, against the time that they name most."""
+    texts = [sheet.opening], [one.text for one in sheet.statements]
+    counts = (Counter(time.days for text in own for time in times_in(text)) for own in texts)
+    return tuple(
+        sum(n for at, n in own.items() if same_time(at, days)) / max(own.values()) if own and days is not None else -1
+        for own in counts
+    )
+
+
+def _time_features(sheet: Sheet, asked: Sequence[float], entry: Entry, others: Sequence[Entry]) -> Features:
     """Compare the times as numbers. `others` are the entries of the same outcome, this one among them."""
     own = [time.days for time in times_in(entry.labels if entry.table is not None else entry.outcome)]
     own += [entry.days] if entry.days is not None else []
@@ -105,6 +120,8 @@ def _time_features(asked: Sequence[float], entry: Entry, others: Sequence[Entry]
         return sum(any(same_time(a, b) for b in times) for a in asked) / len(asked) if asked and times else -1
 
     return {
+        **dict(zip(("asked time opens", "asked time stated"), _dwelt_on(sheet, max(asked, default=None)), strict=True)),
+        **dict(zip(("time opens", "time stated"), _dwelt_on(sheet, entry.days), strict=True)),
         "times asked": len(asked),
         "times met": met(own),
         "times met around": met(around),
@@ -152,10 +169,12 @@ def choices(sheet: Sheet, name: str, chances: Mapping[Pair, float], crossover: b
         for key, own in groups.items()
     }
     vectors = encoded([outcome.name, *(bare(one) for own in names.values() for one in own)])
+    printed = {key: f"{key} ; {own[0].labels * (own[0].table is not None)}" for key, own in groups.items()}
+    in_words = {key: outcome.named_by(printed[key]) for key in groups}
 
     def nearness(key: str) -> float:
         cosine = max(float(vectors[outcome.name][0] @ vectors[bare(one)][0]) for one in names[key])
-        return cosine + 0.5 * outcome.met_by(terms_of(f"{key} {groups[key][0].labels} {groups[key][0].context}"))
+        return cosine + 0.5 * outcome.met_by(in_words[key] | terms_of(groups[key][0].context))
 
     asked, unit = [time.days for time in times_in(name)], unit_in(name)
     of_question, found = _said("asked", name), []
@@ -170,6 +189,8 @@ def choices(sheet: Sheet, name: str, chances: Mapping[Pair, float], crossover: b
         }
         last = groups[key][0].outcome.rpartition(": ")[2]
         of_name |= outcome.closeness("last", last) | outcome.closeness("name", key)
+        of_name |= outcome.by_thesaurus("labels", groups[key][0].outcome, " ; ".join([printed[key], *names[key]]))
+        of_name |= outcome.by_thesaurus("last", last, "")
         of_name |= by_meaning("last", vectors[outcome.name], encoded([bare(last)])[bare(last)])
         for entry in groups[key]:
             if not (made := _result(sheet, entry, chances, crossover)):
@@ -183,8 +204,8 @@ def choices(sheet: Sheet, name: str, chances: Mapping[Pair, float], crossover: b
                 **of_question,
                 **_said("labelled", f"{entry.labels} {entry.time or ''}"),
                 **_said("captioned", entry.context if entry.table is not None else ""),
-                **_time_features(asked, entry, groups[key]),
-                **outcome.missed_by(around),
+                **_time_features(sheet, asked, entry, groups[key]),
+                **outcome.missed_by(around | in_words[key]),
                 **by_meaning("setting", vectors[outcome.name], encoded([setting])[setting]),
                 "labels have words": outcome.words_in(f"{key} {entry.labels}"),
                 "all have words": outcome.words_in(f"{key} {entry.labels} {entry.context}"),

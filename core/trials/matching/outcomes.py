@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.inference.linear import Features
+from edgeproof.core.text import thesaurus
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.meaning import kinds_of, listed, meaning, rivals_of, usual_terms
 from edgeproof.core.text.spellings import plain_terms
@@ -32,8 +34,7 @@ _SAYS_NOTHING = frozenset(
     )
 )
 _ANOTHER_THING = frozenset(plain_terms("resistance sensitivity expression receptor particle intake non"))
-_DENIED = re.compile(r"(?i)\b(?:no(?![.\w]| of)|none|not|never|absen\w+|without)\b")
-_DENIALS = frozenset(plain_terms("no not non without free absence"))
+_DENIED = re.compile(r"(?i)\b(?:no(?![.\w]| of)|none?|not|never|absen\w+|without|free)\b")
 
 
 @lru_cache(maxsize=50_000)
@@ -59,6 +60,7 @@ class Outcome:
         self.asked, self.sheet = name, sheet
         self.name = bare(spell_out(name, sheet))
         self.terms = terms_of(self.name) or frozenset(plain_terms(name))
+        self._either = f"{bare(name)} ; {self.name}"
         self._words = all_terms(name) | all_terms(self.name)
         rarity, self._anywhere = _rarity(sheet)
         self._weights = {term: rarity.get(term, max(rarity.values(), default=1)) for term in self.terms}
@@ -67,6 +69,27 @@ class Outcome:
     def met_by(self, terms: Iterable[str]) -> float:
         """Return the share of the name that some terms hold. A term that few of the sheet's labels have weighs more."""
         return sum(self._weights[term] for term in held(self.terms, terms)) / (sum(self._weights.values()) or 1)
+
+    def named_by(self, text: str) -> Terms:
+        """Return a text's terms, with those of the name that it has in other words or gives a measure of."""
+        return terms_of(text) | thesaurus.shared(self._either, text, or_measured=True)[0]
+
+    def by_thesaurus(self, prefix: str, name: str, labels: str) -> Features:
+        """Return how much of this name and of another is left unexplained, once their other names are allowed for."""
+        text, own = f"{name} ; {labels}", terms_of(bare(name))
+        missing, extra = self.terms - held(self.terms, terms_of(text)), own - held(own, self._words)
+        found: Features = {}
+        for kind, or_measured in (("named", False), ("measured", True)):
+            asked, given = thesaurus.shared(self._either, text, or_measured)
+            missing, extra = missing - asked, extra - given
+            found[f"{prefix} {kind} holds"] = self.met_by(self.terms - missing)
+            found[f"{prefix} {kind} held"] = 1 - len(extra) / (len(own) or 1)
+        unmet, other = (
+            len(left.intersection(chain(*thesaurus.concepts_in(words).values())))
+            for left, words in ((missing, self._either), (extra, text))
+        )
+        fit = found[f"{prefix} measured holds"] + found[f"{prefix} measured held"]
+        return found | {f"{prefix} fit": fit, f"{prefix} concepts unmet": unmet, f"{prefix} other concepts": other}
 
     def missed_by(self, terms: Iterable[str]) -> Features:
         """Count the terms that an entry lacks: those that another has, and those that the paper never uses."""
@@ -123,7 +146,8 @@ class Outcome:
                     "opposite": meant.sign != wanted.sign,
                     "other thing": len((extra | missing) & listed("other_things")),
                     "rival": bool(rivals_of(missing) & extra),
-                    "denial": bool(terms & _DENIALS) != bool(self.terms & _DENIALS),
+                    "denial": bool(_DENIED.search(name)) != bool(_DENIED.search(self.asked)),
+                    "in other words": self.by_thesaurus("", name, "")[" fit"],
                     "other number": any(map(str.isdigit, extra)) + 2 * any(map(str.isdigit, missing)),
                     "composite": bool(re.search(r"\b(?:or|and)\b|/", name))
                     - bool(re.search(r"\b(?:or|and)\b|/", self.name)),

@@ -14,7 +14,18 @@ from edgeproof.core.domain.sheet import Entry, Measurement, Stage, Statistic
 from edgeproof.core.domain.table import Table
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.trials.arms.mentions import arm_terms, arms_in
-from edgeproof.core.trials.figures import SIZE, Figure, Number, number, plain, read_bounds, read_p, totals_of, unit_in
+from edgeproof.core.trials.figures import (
+    SIZE,
+    Figure,
+    Number,
+    number,
+    percent_fits,
+    plain,
+    read_bounds,
+    read_p,
+    totals_of,
+    unit_in,
+)
 from edgeproof.core.trials.measurements import (
     UNNAMED_SPREAD,
     Numbers,
@@ -28,11 +39,14 @@ from edgeproof.core.trials.tables.features import declared
 from edgeproof.core.trials.tables.labelling import Chances, Labelled, likeliest
 from edgeproof.core.trials.tables.labels import outcome_in, without_statistics
 from edgeproof.core.trials.tables.layout import names_a_thing, offsets, words_in
-from edgeproof.core.trials.times import PERIOD, days_in, times_in
+from edgeproof.core.trials.times import PERIOD, days_in, time_of_code, times_in
 
 ARMS_BOTH_WAYS = "Both its row and its column have an arm's name, so one of them is not an arm."
 AGREEING_SHARES = 3
 """So many percentages that fit one total show that it is their column's."""
+FITTING_SHARES = 1000
+"""How much likelier it is that two percentages fit their counts to a decimal place than that two deviations do."""
+_VISIT = re.compile(r"[A-Za-z]{1,5} ?\d{1,2}\b")
 _CAPTION_NUMBER = re.compile(r"(?i)^table\W*[\dIVX]*\W*")
 
 
@@ -59,6 +73,29 @@ def _mean(chances: Sequence[Chances]) -> dict[str, float]:
     return {name: fmean(one[name] for one in chances) for name in chances[0]}
 
 
+def _is_spread_of(host: _Printed, cell: Labelled) -> bool:
+    """Return whether a cell holds only "±1.2" or "(1.2)", right after a mean."""
+    before, place = host.cell.place, cell.place
+    follows = (before.row, before.column + before.cell.columns) == (place.row, place.column)
+    is_mean = likeliest(host.chances).startswith("mean") and not (host.figure.spread or host.figure.bracket)
+    return follows and is_mean and bool(re.fullmatch(r"± ?\d*\.?\d+|\(\d*\.\d+\)", place.text.strip()))
+
+
+def _statistics(figures: Sequence[_Printed]) -> dict[str, float]:
+    """Return the probability of each statistic, given whether each bracket is its figure's share of the arm."""
+    chances = _mean([one.chances for one in figures])
+    if len(figures) > 1 and all(
+        (share := one.figure.bracket)
+        and share.step < 1
+        and one.total
+        and one.figure.value.is_count
+        and percent_fits(one.figure.value.value, one.total.value, share)
+        for one in figures
+    ):
+        chances["count"] = (chances["count"] + 0.01) * FITTING_SHARES
+    return chances
+
+
 def _count_people(figures: Sequence[_Printed]) -> None:
     """Give counts the total that their column's percentages agree on, where the printed one does not fit them."""
     columns: dict[tuple[str, int], dict[int, tuple[Number, list[int]]]] = defaultdict(dict)
@@ -83,6 +120,7 @@ class TableEntries:
         self.document, self.table, self.cells, self.arms = document, table, cells, arms
         self.arm_ids = {arm_terms(name): arm.id for arm in arms for name in arm.names}
         self.caption = _CAPTION_NUMBER.sub("", table.caption)
+        self._has_timed_headers = any(times_in(one.text) for cell in cells for one in cell.place.headers)
 
     def _placed(self, cell: Labelled, one: Number | None) -> Number | None:
         """Return a number of a cell with its offsets in the document."""
@@ -146,9 +184,11 @@ class TableEntries:
         last: dict[tuple[str, str, int], _Printed] = {}
         sizes = [cell for cell in self.cells if likeliest(cell.role) == "size" or self._counts_for_a_mean(cell)]
         for cell in self.cells:
+            place, figure = cell.place, self._figure(cell)
+            if found and _is_spread_of(found[-1], cell) and self._joins(found[-1], cell, True):
+                continue
             if likeliest(cell.role) != "arm" or cell in sizes or not (arm := self._arm(cell)):
                 continue
-            place, figure = cell.place, self._figure(cell)
             left, upper = last.get((arm, "row", place.row)), last.get((arm, "column", place.column))
             upper = upper if upper and not names_a_thing(words_in(place.labels)) else None
             if any(host and self._joins(host, cell, host is left) for host in (left, upper)):
@@ -167,6 +207,8 @@ class TableEntries:
         second = self._placed(cell, number(alone, 1)) if alone and re.fullmatch(r"[\d,]*\.?\d+", alone[1]) else None
         is_bare = not (first.spread or first.bracket or first.percent)
         is_mean = sum(chance for name, chance in host.chances.items() if name.startswith("mean"))
+        if _is_spread_of(host, cell) and not (kind == "share" and likeliest(host.chances) == "count"):
+            kind = max(("sd", "se"), key=lambda name: cell.statistic[name] + host.chances[f"mean_{name}"])
         if kind in ("sd", "se") and second and is_bare:
             host.figure, made = replace(first, spread=second), f"mean_{kind}"
         elif kind == "ci" and (bounds := self._bounds(cell, read_bounds(text, 0, len(text)))) and is_bare:
@@ -263,10 +305,13 @@ class TableEntries:
             if times := times_in(text):
                 latest = max(times)
                 return text[latest.start : latest.end], latest.days
+            if (code := _VISIT.match(text)) and (time := time_of_code(code[0], f"{self.caption}\n{self.table.notes}")):
+                return code[0], time.days
             if period and re.fullmatch(r"\d{1,3}", text):
                 return f"{text} {period[0].lower()}", float(text) * days_in(period[0])
         worded = next((said for text in texts if (said := without_statistics(text)) and not outcome_in(text)), None)
-        if len({time.days for time in times_in(self.caption)}) == 1:
+        # Where other columns give their own times, the caption's is not that of "post-treatment".
+        if len({time.days for time in times_in(self.caption)}) == 1 and not (worded and self._has_timed_headers):
             time = times_in(self.caption)[0]
             return worded or self.caption[time.start : time.end], time.days
         return worded, None
@@ -312,11 +357,7 @@ class TableEntries:
             text, entry_id = self.document.text, digest(at, place.row, place.column)[:12]
             start = text.rfind("\n", 0, min(one.place.cell.start for one in cells)) + 1
             end = (text.find("\n", max(one.place.cell.end for one in cells)) + 1 or len(text) + 1) - 1
-            read = (
-                of_arms([one.figure for one in row.figures], _mean([one.chances for one in row.figures]))
-                if row.figures
-                else None
-            )
+            read = of_arms([one.figure for one in row.figures], _statistics(row.figures)) if row.figures else None
             measurements = []
             for one, numbers in zip(row.figures, read[1] if read else (), strict=False):
                 assert read

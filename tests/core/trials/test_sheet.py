@@ -209,3 +209,30 @@ def test_a_cell_with_a_line_for_each_time_and_a_table_that_is_a_picture():
     (result,) = table_results(document)
     assert (result.time_point, result.facts.stated()) == ("Week 12", MEANS | SIZES | {"unit": "mg/dL"})
     assert [one.reason.partition(".")[0] for one in reading_of(document).dropped] == ["Table 3 is unread"]
+
+
+def test_a_visits_code_has_the_time_that_the_notes_give_it():
+    rows = "Weight, mean ± SD | Teff | Placebo", "T0 | 81 ± 9 | 80 ± 8", "T1 | 79 ± 9 | 80 ± 7", "T2 | 76 ± 9 | 80 ± 6"
+    document = table(*rows, caption="Weight", notes="T0: baseline; T1: after six weeks; the visit at one year (T2).")
+    assert [entry.days for entry in reading_of(document).entries] == [None, 42, 365.25]
+
+
+def test_a_captions_time_is_not_given_to_a_column_beside_one_that_has_its_own():
+    rows = "Mean ± SD | Post-treatment | Six-month follow-up", "Teff | 78 ± 9 | 76 ± 9", "Placebo | 80 ± 8 | 81 ± 8"
+    document = table(*rows, caption="Weight after treatment and at six months")
+    assert [entry.days and round(entry.days) for entry in reading_of(document).entries] == [None, 183]
+
+
+def test_a_spread_in_a_cell_of_its_own_joins_its_mean():
+    document = table("Mean (SD) | Teff |  | Placebo | ", "Fasting glucose | 5.1 | (0.6) | 5.6 | (0.7)")
+    assert table_results(document)[0].facts.stated() == MEANS | SIZES
+
+
+def test_brackets_that_are_both_arms_shares_are_not_deviations_whatever_the_header_says():
+    rows = (
+        "Mean (SD) | Teff (n = 40) | Placebo (n = 36)",
+        "Weight | 78 (9.1) | 80 (8.4)",
+        "Relapse | 7 (17.5) | 13 (36.1)",
+    )
+    weight, relapse = (one.facts for one in table_results(table(*rows)))
+    assert (weight.intervention_sd, relapse.intervention_events, relapse.comparator_events) == (9.1, 7, 13)
