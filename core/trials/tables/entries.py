@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import cast
@@ -46,6 +46,10 @@ AGREEING_SHARES = 3
 """So many percentages that fit one total show that it is their column's."""
 FITTING_SHARES = 1000
 """How much likelier it is that two percentages fit their counts to a decimal place than that two deviations do."""
+_ONLY_A_SPREAD = re.compile(
+    r"(?i)\W*(?:(?P<sd>s\.?d|(?:standard|std)\W+dev\w*)|(?P<se>s\.?e\.?m?|(?:standard|std)\W+err\w*))\W*"
+)
+_AGAINST = re.compile(r"(?i)\b(?:vs|versus|minus|between|compared)\b| [-–−] ")
 _VISIT = re.compile(r"[A-Za-z]{1,5} ?\d{1,2}\b")
 _CAPTION_NUMBER = re.compile(r"(?i)^table\W*[\dIVX]*\W*")
 
@@ -73,12 +77,32 @@ def _mean(chances: Sequence[Chances]) -> dict[str, float]:
     return {name: fmean(one[name] for one in chances) for name in chances[0]}
 
 
-def _is_spread_of(host: _Printed, cell: Labelled) -> bool:
-    """Return whether a cell holds only "±1.2" or "(1.2)", right after a mean."""
+def _spread_after(host: _Printed, cell: Labelled) -> str | None:
+    """Return `sd` or `se` for the cell after a bare mean, if its header or its shape, "±1.2", shows it to be one."""
     before, place = host.cell.place, cell.place
-    follows = (before.row, before.column + before.cell.columns) == (place.row, place.column)
-    is_mean = likeliest(host.chances).startswith("mean") and not (host.figure.spread or host.figure.bracket)
-    return follows and is_mean and bool(re.fullmatch(r"± ?\d*\.?\d+|\(\d*\.\d+\)", place.text.strip()))
+    if (before.row, before.column + before.cell.columns) != (place.row, place.column) or host.figure.shape.count(" "):
+        return None
+    if named := _ONLY_A_SPREAD.fullmatch(words_in(place.headers[-1:])):
+        return named.lastgroup
+    if likeliest(host.chances).startswith("mean") and re.fullmatch(r"± ?\d*\.?\d+|\(\d*\.\d+\)", place.text.strip()):
+        return max(("sd", "se"), key=lambda name: cell.statistic[name] + host.chances[f"mean_{name}"])
+    return None
+
+
+def _with_own_changes(cells: Sequence[Labelled], is_control: Callable[[Labelled], bool]) -> list[Labelled]:
+    """Take a difference that the control has too for each arm's own change, as it cannot be one from the control."""
+
+    def line(cell: Labelled) -> tuple[bool, int]:
+        return cell.arm_in_row, cell.place.column if cell.arm_in_row else cell.place.row
+
+    differences = [cell for cell in cells if cell.arm and likeliest(cell.role) == "diff"]
+    lines = {line(cell) for cell in differences if is_control(cell) and not _AGAINST.search(words_in(cell.arm_path))}
+    own = {
+        cell: replace(cell, role=cell.role | {"arm": cell.role["arm"] + cell.role["diff"], "diff": 0})
+        for cell in differences
+        if line(cell) in lines and likeliest(cell.stage) == "change" and not _AGAINST.search(words_in(cell.arm_path))
+    }
+    return [own.get(cell, cell) for cell in cells]
 
 
 def _statistics(figures: Sequence[_Printed]) -> dict[str, float]:
@@ -117,8 +141,10 @@ class TableEntries:
     """Reads one table."""
 
     def __init__(self, document: Document, table: Table, cells: Sequence[Labelled], arms: Sequence[Arm]) -> None:
-        self.document, self.table, self.cells, self.arms = document, table, cells, arms
+        self.document, self.table, self.arms = document, table, arms
         self.arm_ids = {arm_terms(name): arm.id for arm in arms for name in arm.names}
+        self.cells = _with_own_changes(cells, lambda cell: self._arm(cell) in {arm.id for arm in arms if arm.control})
+        self._spreads: set[Labelled] = set()
         self.caption = _CAPTION_NUMBER.sub("", table.caption)
         self._has_timed_headers = any(times_in(one.text) for cell in cells for one in cell.place.headers)
 
@@ -185,7 +211,8 @@ class TableEntries:
         sizes = [cell for cell in self.cells if likeliest(cell.role) == "size" or self._counts_for_a_mean(cell)]
         for cell in self.cells:
             place, figure = cell.place, self._figure(cell)
-            if found and _is_spread_of(found[-1], cell) and self._joins(found[-1], cell, True):
+            if found and _spread_after(found[-1], cell) and self._joins(found[-1], cell, True):
+                self._spreads.add(cell)
                 continue
             if likeliest(cell.role) != "arm" or cell in sizes or not (arm := self._arm(cell)):
                 continue
@@ -202,13 +229,11 @@ class TableEntries:
 
     def _joins(self, host: _Printed, cell: Labelled, beside: bool) -> bool:
         """Add a cell to the figure before it, if it is that figure's spread, interval or percentage."""
-        kind, text, first = likeliest(cell.statistic), cell.place.text, host.figure
+        kind, text, first = _spread_after(host, cell) or likeliest(cell.statistic), cell.place.text, host.figure
         alone = re.fullmatch(r"[\s(\[±]*([\d.,]+) ?%?[\s)\]]*", text)
         second = self._placed(cell, number(alone, 1)) if alone and re.fullmatch(r"[\d,]*\.?\d+", alone[1]) else None
         is_bare = not (first.spread or first.bracket or first.percent)
         is_mean = sum(chance for name, chance in host.chances.items() if name.startswith("mean"))
-        if _is_spread_of(host, cell) and not (kind == "share" and likeliest(host.chances) == "count"):
-            kind = max(("sd", "se"), key=lambda name: cell.statistic[name] + host.chances[f"mean_{name}"])
         if kind in ("sd", "se") and second and is_bare:
             host.figure, made = replace(first, spread=second), f"mean_{kind}"
         elif kind == "ci" and (bounds := self._bounds(cell, read_bounds(text, 0, len(text)))) and is_bare:
@@ -217,7 +242,8 @@ class TableEntries:
             host.figure, made = replace(first, percent=second), "count"
         else:
             return kind in ("sd", "se", "ci")
-        host.chances[made] = max(host.chances[made], is_mean)
+        if made.startswith("mean"):
+            host.chances |= {name: 0.0 for name in host.chances if name.startswith("mean")} | {made: is_mean}
         return True
 
     def _rows(self) -> list[_Row]:
@@ -242,6 +268,8 @@ class TableEntries:
                 by_row[y].append(row)
         alone: dict[int, _Row] = {}
         for cell in (cell for cell in self.cells if likeliest(cell.role) in ("p", "diff", "ratio")):
+            if cell in self._spreads:
+                continue
             if host := self._host(cell, by_row[cell.place.row], found):
                 host.contrasts.append(cell)
             elif likeliest(cell.role) != "p" or cell.place.row in alone:

@@ -236,3 +236,9 @@ def test_brackets_that_are_both_arms_shares_are_not_deviations_whatever_the_head
     )
     weight, relapse = (one.facts for one in table_results(table(*rows)))
     assert (weight.intervention_sd, relapse.intervention_events, relapse.comparator_events) == (9.1, 7, 13)
+
+
+def test_a_column_that_is_headed_as_a_spread_is_one():
+    rows = "Group | N | Mean | Std. Deviation", "Teff | 40 | 5.1 | 0.6", "Placebo | 36 | 5.6 | 0.7"
+    (result,) = table_results(table(*rows, caption="Fasting glucose at the end of the trial"))
+    assert result.facts.stated() == MEANS | SIZES
