@@ -1,5 +1,6 @@
 """The examples that the labellers of tables, arms and sentences are fitted on."""
 
+import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -10,8 +11,9 @@ from edgeproof.core.domain.result import Arm
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials.arms.candidates import Candidate
-from edgeproof.core.trials.arms.grouping import Names
+from edgeproof.core.trials.arms.grouping import Grouping
 from edgeproof.core.trials.arms.mentions import arm_terms
+from edgeproof.core.trials.arms.names import Group, Names
 from edgeproof.core.trials.figures import plain
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.labelling import Figures, Printed
@@ -26,6 +28,8 @@ from training.trials import Trial
 
 Labels = Iterator[tuple[str, dict, str | bool]]
 """A classifier's name, the features and the label."""
+Letters = dict[Candidate, str | None]
+"""The labelled arm that each name is of."""
 CELLS_OF_A_TABLE = 36
 STATISTICS = {
     "n": "count",
@@ -126,7 +130,7 @@ def arm_named(name: str, arms: dict[str, dict]) -> str | None:
     return None
 
 
-def arm_names(trial: Trial, models: Models) -> tuple[Names, dict[Candidate, str | None]]:
+def arm_names(trial: Trial, models: Models) -> tuple[Names, Letters]:
     """Return a paper's candidate names, with the letter of the arm that each names."""
     cells = [labelled(trial.tables, at, models) for at in range(len(trial.tables.tables))]
     names, votes = names_of(trial.tables, cells, trial.sentences), defaultdict(Counter)
@@ -142,25 +146,53 @@ def arm_names(trial: Trial, models: Models) -> tuple[Names, dict[Candidate, str 
     return names, letters
 
 
-def of_pairs(names: Names, letters: dict[Candidate, str | None]) -> Labels:
+def of_pairs(names: Names, letters: Letters) -> Labels:
     for (first, second), features in names.pair_features().items():
         if letters[first] or letters[second]:
             yield "same-arm", features, letters[first] == letters[second]
 
 
-def of_groups(trial: Trial, names: Names, letters: dict[Candidate, str | None], folds: Folds) -> Labels:
-    """An arm that is split over several groups is those in its tables, or else the one that is mentioned most."""
-    groups, taken = names.grouped(folds.unseen(trial.id)), set()
-    rows = zip(groups, names.group_features(groups), strict=True)
-    for group, features in sorted(rows, key=lambda row: (-row[1]["figures"], -row[1]["mentions"])):
-        letter = Counter(
-            letters[one] for one in group for _ in range(1 + 3 * len(one.tables)) if letters[one]
-        ).most_common(1)
-        if letter and (features["figures"] or letter[0][0] not in taken):
-            taken.add(letter[0][0])
-            yield "arm-kind", features, "control" if trial.labels["arms"][letter[0][0]]["control"] else "treated"
-        else:
-            yield "arm-kind", features, "none"
+def _letter_of(group: Group, letters: Letters) -> str | None:
+    votes = Counter(letters[one] for one in group for _ in range(1 + 3 * len(one.tables)) if letters[one])
+    return letters[group[0]] or max(votes, key=votes.get, default=None)
+
+
+def of_groups(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
+    """Of an arm's several groups, the arm is one in its tables and with a labelled name, the most used of those."""
+    arms, best = trial.labels["arms"], {}
+    known = {arm_terms(name) for arm in arms.values() for name in (arm["name"], *arm["aliases"])}
+
+    def worth(at: int) -> float:
+        row, is_named = grouping.features[at], any(arm_terms(one.name) in known for one in grouping.groups[at])
+        return (3 * row["tables"] + 3 * bool(row["tables"]) + math.log1p(row["mentions"] + row["weight"])) * (
+            1 + is_named
+        )
+
+    for at in sorted(range(len(grouping.groups)), key=worth, reverse=True):
+        best.setdefault(_letter_of(grouping.groups[at], letters), at)
+    order = [at for letter, at in best.items() if letter]
+    # An abstract's arm that has none of the labelled names may still be among the groups.
+    is_whole, shuffled = trial.has_body or len(order) == len(arms), random.Random(trial.id).sample(order, len(order))
+    steps = {frozenset(one[:count]) for one in (order, shuffled) for count in range(len(order) + 1)}
+    for chosen in sorted(map(sorted, steps)) if is_whole else ():
+        for at in (at for at in range(len(grouping.groups)) if at not in chosen):
+            yield "next-arm", grouping.next_features(at, chosen), at in order
+
+
+def of_owners(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
+    arms = grouping.chosen()
+    own = [_letter_of(arm, letters) for arm in arms]
+    for name in grouping.names.found if any(own) else ():
+        if all(name is not arm[0] for arm in arms):
+            rows = zip(grouping.owner_features(name, arms), own, strict=True)
+            yield from (("arm-of", row, letters[name] == letter) for row, letter in rows if letter)
+
+
+def of_controls(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
+    arms = list(map(list, grouping.assigned()))
+    for arm, row in zip(arms, grouping.group_features(arms), strict=True):
+        if letter := _letter_of(arm, letters):
+            yield "arm-kind", row, bool(trial.labels["arms"][letter]["control"])
 
 
 def _in_abstract(trial: Trial, sentence: Figures) -> dict[Printed, dict] | None:
@@ -316,10 +348,10 @@ def fit_arms(folds: Folds, trials: list[Trial]) -> None:
     for form, (names, letters) in named.items():
         by_paper[form.id] += of_pairs(names, letters)
     fit(folds, by_paper, same_arm={"rounds": 300})
-    by_paper.clear()
-    for form, (names, letters) in named.items():
-        by_paper[form.id] += of_groups(form, names, letters, folds)
-    fit(folds, by_paper, arm_kind={"rounds": 160, "num_leaves": 14, "learning_rate": 0.07})
+    groupings = {form: Grouping(names, folds.unseen(form.id)) for form, (names, _) in named.items()}
+    for labels_of in (of_groups, of_owners, of_controls):
+        labels = _by_paper(lambda form, of=labels_of: of(form, groupings[form], named[form][1]), forms)
+        fit(folds, labels, next_arm={"rounds": 250}, arm_of={"rounds": 200}, arm_kind={"rounds": 100, "num_leaves": 8})
 
 
 def fit_sentences(folds: Folds, trials: list[Trial]) -> None:

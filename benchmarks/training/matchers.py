@@ -7,13 +7,14 @@ from operator import contains
 
 from edgeproof.core.domain.result import Result
 from edgeproof.core.domain.sheet import Entry, Sheet
+from edgeproof.core.trials.arms.sizes import size_features
 from edgeproof.core.trials.matching.acceptance import LEAST_SCORE, acceptance_features, shortlist
 from edgeproof.core.trials.matching.arms import pair_features, pairs
 from edgeproof.core.trials.matching.entries import Choice, choices
 from edgeproof.core.trials.matching.outcomes import Outcome
 from edgeproof.core.trials.matching.reranking import rerank
 from edgeproof.core.trials.times import without_times
-from edgeproof.core.trials.transcription import transcribe
+from edgeproof.core.trials.transcription import Draft, drafted, transcribe
 from training.answered import AnsweredTrial
 from training.labellers import Labels, arm_named, fit, role_of
 from training.made_up import MADE_UP
@@ -45,6 +46,27 @@ def letters_of(trial: Trial, sheet: Sheet) -> dict[str, str | None]:
     for arm in sheet.arms:
         votes[arm.id].update(filter(None, (arm_named(name, trial.labels["arms"]) for name in arm.names)))
     return {arm.id: next(iter(votes[arm.id].most_common(1)), (None,))[0] for arm in sheet.arms}
+
+
+def of_sizes(trial: Trial, draft: Draft) -> Labels:
+    """An arm's size is the labelled one, or the number of people in its answers."""
+    entries = tuple(one for one in draft.found if isinstance(one, Entry))
+    letters = letters_of(trial, Sheet(arms=tuple(draft.arms), entries=entries))
+    sizes = {letter: {arm["size"]} for letter, arm in trial.labels["arms"].items()}
+    for answer in trial.answers if isinstance(trial, AnsweredTrial) else ():
+        for letter, numbers in zip(answer.question.arms or (), answer.numbers, strict=False):
+            if letter in sizes and len(numbers) > 1 and answer.kind != "contrast":
+                sizes[letter].add(numbers[-1])
+    for arm, rows in size_features(trial.document, draft.arms, draft.counts).items():
+        if own := sizes.get(letters[arm], set()) - {None}:
+            yield from (("arm-size", row, size in own) for size, row in rows.items())
+
+
+def fit_sizes(folds: Folds, trials: list[Trial]) -> None:
+    labels = defaultdict(list)
+    for form in (form for one in trials if len(one.labels.get("arms", ())) > 1 for form in one.forms):
+        labels[form.id] += of_sizes(form, drafted(form.document, form.sentences, folds.unseen(form.id)))
+    fit(folds, labels, arm_size={"rounds": 200, "learning_rate": 0.06, "num_leaves": 12})
 
 
 def questions_of(trial: Trial) -> list[Question]:

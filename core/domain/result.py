@@ -107,6 +107,10 @@ class Arm:
     """The paper's words on what it was given."""
     corrected: tuple[str, ...] = ()
     """The names of the parts that a person set."""
+    name_chances: tuple[tuple[str, float], ...] = ()
+    """The probability that each name is this arm's and no other's. A name that is not listed is certain."""
+    size_chance: float = 1.0
+    """The probability that its size is right, to within a tenth."""
 
 
 @dataclass(frozen=True)

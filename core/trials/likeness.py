@@ -64,6 +64,17 @@ def share(terms: frozenset[str], others: Iterable[str]) -> float:
     return len(held(terms, others)) / len(terms) if terms else -1
 
 
+def with_leads(rows: Sequence[Features], names: Iterable[str]) -> list[Features]:
+    """Return rival rows with how some features stand in each: how many rows have more, and its lead on the rest."""
+    found = [dict(row) for row in rows]
+    for name in names:
+        values = sorted((row[name] for row in rows), reverse=True)
+        for row in found:
+            rank = row[f"{name} rank"] = values.index(row[name])
+            row[f"{name} lead"] = row[name] - [*values, 0][rank == 0]
+    return found
+
+
 def abbreviates(short: str, long: str) -> bool:
     """Return whether a word in capitals of one name spells the first letters of some words of another."""
     initials = "".join(word[0] for word in re.findall(r"[^\W_]+", long)).lower()

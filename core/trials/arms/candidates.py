@@ -14,6 +14,7 @@ from edgeproof.core.trials.tables.features import size_in
 from edgeproof.core.trials.tables.labelling import Labelled, likeliest
 
 MOST_FROM_SENTENCES = 16
+DISTINCT = re.compile(r"\d+\.\d+|\d+(?= ?%)")
 _GROUP = re.compile(
     r"\b(?:[Gg]roup|[Aa]rm)[ -](?P<code>[A-Z][A-Z\d]{0,4}|\d)\b(?![.,]\d)|"
     r"\b(?!(?:[Tt]h\w{1,3}|two|three|four|[Bb]oth|each|all|an?|one|either|other|between|within|in|of|per|by|and|same|"
@@ -44,6 +45,8 @@ class Candidate:
     """The figures under it, each counted by the probability that it names their arm."""
     sureness: float = 0.0
     sizes: set[float] = field(default_factory=set)
+    printed: dict[int, set[str]] = field(default_factory=dict)
+    """For each table, the numbers under it that are distinct enough to be known in a sentence."""
     tagged: Counter[str] = field(default_factory=Counter)
     """The tagger's weight for it, by the role of the sentence."""
     control: float = 0.0
@@ -76,6 +79,9 @@ def candidates(
             one.tables.setdefault(at, len(order) - 1)
             one.figures, one.sureness = one.figures + cell.arm_chance, max(one.sureness, cell.arm_chance)
             one.sizes |= {size_in(cell.place.labels if cell.arm_in_row else cell.place.headers)} - {0}
+            if likeliest(cell.role) == "size" and cell.place.figure:
+                one.sizes.add(cell.place.figure.value.value)
+            one.printed.setdefault(at, set()).update(DISTINCT.findall(cell.place.text))
     for sentence in (one for one in sentences if one.opening or one.allocates):
         offset, role = sentence.sentence.start, sentence.role if sentence.opening else "allocation"
         for mention in sentence.tags.arms:

@@ -1,4 +1,4 @@
-"""A sentence's figures as entries, and the arms' sizes that sentences give."""
+"""A sentence's figures as entries."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import cast
 
 from edgeproof.core.domain.identity import digest
-from edgeproof.core.domain.result import Arm, Dropped
+from edgeproof.core.domain.result import Dropped
 from edgeproof.core.domain.sheet import Entry, Measurement, Stage, Statistic
 from edgeproof.core.inference.linear import logit
 from edgeproof.core.trials import wording
@@ -75,25 +75,6 @@ class _Set:
     @property
     def time(self) -> tuple[int, float]:
         return self._likeliest(one.times for one in self.of_arms or self.figures[:1])
-
-
-def printed_sizes(sentence: Figures, models: Models) -> Iterator[tuple[Arm, Number, float]]:
-    """Yield each count that a sentence gives as an arm's size, with its probability."""
-    counts = [
-        one for one in sentence.printed if one.figure and one.figure.value.is_count and one.figure.value.value > 1
-    ]
-    counts = [
-        one for one in counts if not re.match(r" ?-?(?:[mµμ]?g|ml|iu|%)(?!\w)", sentence.text[one.end :], re.IGNORECASE)
-    ]
-    for one, role in zip(
-        counts, models("figure-role").probabilities(list(map(sentence.features, counts))), strict=True
-    ):
-        if one.figure and role["size"] > 0.3:
-            chances = models("size-arm").probability(sentence.arm_features(one))
-            size = _moved({"size": one.figure.value}, sentence)["size"]
-            for arm, chance in zip(sentence.arms, chances, strict=True):
-                # A count that is likelier another arm's is less likely this one's too.
-                yield arm, size, chance**2 / max(chances) * math.sqrt(role["size"])
 
 
 def _moved(numbers: Numbers, sentence: Figures) -> Numbers:

@@ -19,8 +19,7 @@ Chances = Mapping[str, float]
 HEADS = ("role", "statistic", "stage", "subgroup", "named_in")
 NAMES_AN_ARM = 0.4
 """The probability from which a word is part of an arm's name. Arms are judged again once their names are gathered."""
-
-
+_DOSE = re.compile(r"\d[\d.,]*\s?(?:(?:[mµμ]?g|mcg|IU|m[lL]|kcal)\b(?:/\w+)*|%(?! ?CI))")
 KNOWN_NAME = 0.7
 """Stands for the probability that a label names an arm, if it has a name that the arm has elsewhere."""
 
@@ -64,8 +63,10 @@ def _given_an_arm(role: Chances) -> Chances:
 def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labelled]:
     """Give the figures that have no arm the one that their labels name, now that the paper's arms are known."""
     known = {arm_terms(name): arm for arm in arms for name in arm.names}
-    rest, found = dict(cells[0].rest) if cells else {}, []
-    in_rows = {cell.arm_in_row for cell in cells if arm_terms(cell.arm) in known}
+    chances = {arm_terms(name): chance for arm in arms for name, chance in arm.name_chances}
+    sure, found = [cell for cell in cells if arm_terms(cell.arm) in known], []
+    rest = {label: cell.rest[label] for cell in sure for label in cell.arm_path if label in cell.rest}
+    in_rows = {cell.arm_in_row for cell in sure}
 
     @cache
     def named(label: Cell) -> Arm | None:
@@ -92,9 +93,9 @@ def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labe
                 )
                 break
         found.append(cell)
-    naming = {label for cell in found if arm_terms(cell.arm) in known for label in cell.arm_path}
-    rest = {label: text for label, text in rest.items() if label in naming}
-    return [replace(cell, rest=rest) for cell in found]
+    return [
+        replace(one, rest=rest, arm_chance=min(one.arm_chance, chances.get(arm_terms(one.arm), 1))) for one in found
+    ]
 
 
 def likeliest(chances: Chances) -> str:
@@ -115,8 +116,10 @@ def _whole_names(naming: Mapping[Cell, Sequence[tuple[LabelWord, float]]]) -> di
 
         while belongs(word := re.match(r"[ \-‐+/]{1,3}([^\W\d]\w*)", cell.text[end:])) and word:
             end += word.end()
-        if cell.text[end - 1].isdigit() and (dose := re.match(r" ?(?:[mµμ]?g|IU|ml)\b(?:/\w+)*", cell.text[end:])):
-            end += dose.end()
+        for dose in _DOSE.finditer(cell.text):
+            tells_apart = any(named[other] == named[cell] and dose[0] not in other.text for other in spans)
+            if dose.start() < end + 3 * tells_apart and start < dose.end() + 3 * tells_apart:
+                start, end = min(start, dose.start()), max(end, dose.end())
         while belongs(word := re.search(r"\b([^\W\d]\w*)[ \-‐+/]{1,3}$", cell.text[:start])) and word:
             start = word.start()
         is_open = cell.text[start:end].count("(") > cell.text[start:end].count(")") and cell.text[end : end + 1] == ")"
