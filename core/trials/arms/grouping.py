@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from statistics import fmean, median
 from string import ascii_uppercase
 
@@ -14,6 +14,7 @@ from edgeproof.core.trials.arms.names import Group, Names, Pair
 from edgeproof.core.trials.likeness import share, with_leads
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.tables.features import bag
+from edgeproof.core.trials.tables.labelling import DOSE
 
 SAME_ARM, NAMES_IT = 0.45, 0.35
 """The probabilities from which two names are joined, and from which a name is given to an arm."""
@@ -25,6 +26,14 @@ _RANKED += ("any control", "any generic", "any in title", "any terms")  # type: 
 
 def _tables(group: Iterable[Candidate]) -> set[int]:
     return {at for one in group for at in one.tables}
+
+
+def _is_another_dose(name: Candidate, other: Candidate) -> bool:
+    """Return whether two names of one table differ only in their doses."""
+    first, second = (arm_terms(DOSE.sub("", one.name)) for one in (name, other))
+    return bool(
+        first == second and DOSE.search(name.name) and DOSE.search(other.name) and _tables([name]) & _tables([other])
+    )
 
 
 class Grouping:
@@ -117,7 +126,9 @@ class Grouping:
             "likest on average": max(fmean(self._across(group, arm)) for arm in arms),
             "beside all": len(tables.intersection(*map(_tables, arms))),
             "beside some": fmean(bool(tables & _tables(arm)) for arm in arms),
-            "holds chosen": sum(self._holds(group[0], arm) for arm in arms),
+            "beside every time": len(tables.intersection(*map(_tables, arms))) / (len(_tables(chain(*arms))) or 1),
+            "holds chosen": sum(self._holds(group[0], arm[:1]) for arm in arms),
+            "another dose": any(_is_another_dose(group[0], arm[0]) for arm in arms),
             "held by chosen": sum(self._holds(arm[0], group[:1]) for arm in arms),
             "words of chosen": share(names.terms[group[0]], (t for a in arms for one in a for t in names.terms[one])),
             "against chosen": fmean(bool(names.set_against(group, arm)) for arm in arms),
@@ -130,7 +141,10 @@ class Grouping:
         """Return the groups that are arms, in the paper's order."""
         chosen: list[int] = []
         while left := [at for at in range(len(self.groups)) if at not in chosen]:
-            chances = self.models("next-arm").probability([self.next_features(at, chosen) for at in left])
+            rows = [self.next_features(at, chosen) for at in left]
+            # Trials of many doses are too few to learn that another dose of an arm is an arm too.
+            likely = self.models("next-arm").probability(rows)
+            chances = [max(chance, row.get("another dose", 0)) for chance, row in zip(likely, rows, strict=True)]
             if max(chances) < IS_AN_ARM[min(len(chosen), 2)]:
                 break
             chosen.append(left[chances.index(max(chances))])

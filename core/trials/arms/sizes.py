@@ -117,14 +117,18 @@ def size_features(document: Document, arms: Sequence[Arm], counts: Sequence[Coun
 
 def with_sizes(document: Document, arms: Sequence[Arm], counts: Sequence[Count], models: Models) -> tuple[Arm, ...]:
     """Return the arms, each with its likeliest size unless that is unlikely."""
-    features, found = size_features(document, arms, counts), []
+    features, found, borrowed = size_features(document, arms, counts), [], set()
     for arm in arms:
         chances = dict(zip(features[arm.id], models("arm-size").probability([*features[arm.id].values()]), strict=True))
         best = max(chances, key=chances.__getitem__, default=0)
         near = sum(chance for size, chance in chances.items() if abs(size - best) <= NEARLY * best)
         if near > IS_THE_SIZE:
             source = max((one for one in counts if (one.arm, one.size) == (arm.id, best)), key=lambda one: one.weight)
+            if best == document.facts.participants and source.weight < 1:
+                borrowed.add(arm.id)
             chance = round(near / max(sum(chances.values()), 1), 3)
             arm = replace(arm, size=best, size_span=source.span, size_chance=chance)
         found.append(arm)
-    return tuple(found)
+    # Unless a table gives it to one arm, the whole trial's size is every arm's or no arm's.
+    is_shared = len({arm.size for arm in found}) == 1
+    return tuple(old if old.id in borrowed and not is_shared else new for old, new in zip(arms, found, strict=True))

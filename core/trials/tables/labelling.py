@@ -19,7 +19,7 @@ Chances = Mapping[str, float]
 HEADS = ("role", "statistic", "stage", "subgroup", "named_in")
 NAMES_AN_ARM = 0.4
 """The probability from which a word is part of an arm's name. Arms are judged again once their names are gathered."""
-_DOSE = re.compile(r"\d[\d.,]*\s?(?:(?:[mµμ]?g|mcg|IU|m[lL]|kcal)\b(?:/\w+)*|%(?! ?CI))")
+DOSE = re.compile(r"\d[\d.,]*\s?(?:(?:[mµμ]?g|mcg|IU|m[lL]|kcal)\b(?:/\w+)*|%(?! ?CI))")
 KNOWN_NAME = 0.7
 """Stands for the probability that a label names an arm, if it has a name that the arm has elsewhere."""
 
@@ -66,14 +66,19 @@ def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labe
     chances = {arm_terms(name): chance for arm in arms for name, chance in arm.name_chances}
     sure, found = [cell for cell in cells if arm_terms(cell.arm) in known], []
     rest = {label: cell.rest[label] for cell in sure for label in cell.arm_path if label in cell.rest}
-    in_rows = {cell.arm_in_row for cell in sure}
+    in_rows, printed = {cell.arm_in_row for cell in sure}, {cell.arm for cell in sure}
 
     @cache
     def named(label: Cell) -> Arm | None:
         said, whole = arms_in(arms, label.text), known.get(arm_terms(without_statistics(label.text)))
         if not whole and len({one.owner for one in said}) != 1:
             return None
-        rest[label] = "" if whole else f"{label.text[: said[0].start]} {label.text[said[-1].end :]}"
+        left = "" if whole else f"{label.text[: said[0].start]} {label.text[said[-1].end :]}"
+        if any(
+            DOSE.search(left) and DOSE.search(name) for one in said for name in arms[one.owner].names if name in printed
+        ):
+            return None  # It is another dose than that of the arm's own column.
+        rest[label] = left
         return whole or arms[said[0].owner]
 
     for cell in cells:
@@ -116,7 +121,7 @@ def _whole_names(naming: Mapping[Cell, Sequence[tuple[LabelWord, float]]]) -> di
 
         while belongs(word := re.match(r"[ \-‐+/]{1,3}([^\W\d]\w*)", cell.text[end:])) and word:
             end += word.end()
-        for dose in _DOSE.finditer(cell.text):
+        for dose in DOSE.finditer(cell.text):
             tells_apart = any(named[other] == named[cell] and dose[0] not in other.text for other in spans)
             if dose.start() < end + 3 * tells_apart and start < dose.end() + 3 * tells_apart:
                 start, end = min(start, dose.start()), max(end, dose.end())
