@@ -107,6 +107,8 @@ class Arm:
     """The paper's words on what it was given."""
     corrected: tuple[str, ...] = ()
     """The names of the parts that a person set."""
+    chance: float = 1.0
+    """The probability that it is one of the trial's arms, and not a stratum or a stray name."""
     name_chances: tuple[tuple[str, float], ...] = ()
     """The probability that each name is this arm's and no other's. A name that is not listed is certain."""
     size_chance: float = 1.0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, product
 from statistics import fmean, median
 from string import ascii_uppercase
@@ -137,18 +138,26 @@ class Grouping:
             "size with chosen": (sum(sizes) + self._size(group)) / everyone if everyone and all(sizes) else -1,
         }
 
-    def chosen(self) -> list[Group]:
-        """Return the groups that are arms, in the paper's order."""
-        chosen: list[int] = []
+    def _choice(self) -> dict[int, float]:
+        """Return the groups that are arms, each with the probability that it is, and that no rival in its tables is."""
+        chosen: dict[int, float] = {}
+        alone: list[float] = []
         while left := [at for at in range(len(self.groups)) if at not in chosen]:
-            rows = [self.next_features(at, chosen) for at in left]
-            # Trials of many doses are too few to learn that another dose of an arm is an arm too.
+            rows = [self.next_features(at, list(chosen)) for at in left]
             likely = self.models("next-arm").probability(rows)
+            # Trials of many doses are too few to learn that another dose of an arm is an arm too.
             chances = [max(chance, row.get("another dose", 0)) for chance, row in zip(likely, rows, strict=True)]
+            alone = alone or chances
             if max(chances) < IS_AN_ARM[min(len(chosen), 2)]:
                 break
-            chosen.append(left[chances.index(max(chances))])
-        return [self.groups[at] for at in sorted(chosen)]
+            chosen[left[chances.index(max(chances))]] = max(chances)
+        tables = _tables(one for at in chosen for one in self.groups[at])
+        rival = max((alone[at] for at in left if tables & _tables(self.groups[at])), default=0)
+        return {at: chosen[at] * (1 - rival / 2) for at in sorted(chosen)}
+
+    def chosen(self) -> list[Group]:
+        """Return the groups that are arms, in the paper's order."""
+        return [self.groups[at] for at in self._choice()]
 
     def owner_features(self, name: Candidate, arms: Sequence[Group]) -> list[Features]:
         """Return, for each arm, what may show that a name is its own."""
@@ -225,7 +234,8 @@ class Grouping:
         assigned = self.assigned()
         groups, arms = list(map(list, assigned)), list[Arm]()
         leans = self.models("arm-kind").probability(self.group_features(groups))
-        for at, (group, own, lean) in enumerate(zip(groups, assigned, leans, strict=True)):
+        judged = zip(groups, assigned, leans, self._choice().values(), strict=True)
+        for at, (group, own, lean, sure) in enumerate(judged):
             best = self.names.naming(group)
             name = re.sub(r"(?i)^the |(?<=\w\w) (?:group|arm)s?$", "", self.names.spelt[best])
             name = name if all(arm.name.lower() != name.lower() for arm in arms) else f"{name} ({group[0].name})"
@@ -234,7 +244,8 @@ class Grouping:
             others = [one for other in groups if other is not group for one in other]
             said = ascii_uppercase[at % 26] * (1 + at // 26), self.names.received(group, others)
             doubts = tuple((one, round(chance, 3)) for one, chance in chances.items() if chance < 1)
-            arms.append(Arm(name, (*chances,), None, is_control, best.start, best.end, None, *said, (), doubts))
+            arm = Arm(name, (*chances,), None, is_control, best.start, best.end, None, *said)
+            arms.append(replace(arm, chance=round(sure, 3), name_chances=doubts))
         return arms
 
 

@@ -22,6 +22,8 @@ NAMES_AN_ARM = 0.4
 DOSE = re.compile(r"\d[\d.,]*\s?(?:(?:[mµμ]?g|mcg|IU|m[lL]|kcal)\b(?:/\w+)*|%(?! ?CI))")
 KNOWN_NAME = 0.7
 """Stands for the probability that a label names an arm, if it has a name that the arm has elsewhere."""
+CROSSED = 0.5
+"""The same, at most, in a table whose headers give one column to two arms."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,8 @@ def _given_an_arm(role: Chances) -> Chances:
 def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labelled]:
     """Give the figures that have no arm the one that their labels name, now that the paper's arms are known."""
     known = {arm_terms(name): arm for arm in arms for name in arm.names}
-    chances = {arm_terms(name): chance for arm in arms for name, chance in arm.name_chances}
+    chances = {terms: arm.chance for terms, arm in known.items()}
+    chances |= {arm_terms(name): min(chance, arm.chance) for arm in arms for name, chance in arm.name_chances}
     sure, found = [cell for cell in cells if arm_terms(cell.arm) in known], []
     rest = {label: cell.rest[label] for cell in sure for label in cell.arm_path if label in cell.rest}
     in_rows, printed = {cell.arm_in_row for cell in sure}, {cell.arm for cell in sure}
@@ -98,8 +101,13 @@ def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labe
                 )
                 break
         found.append(cell)
+    # Where figures stand under two arms' names, the table crosses two things, and one of them is not the arms.
+    over = {(known[arm_terms(cell.arm)].id, label) for cell in sure for label in cell.place.headers}
+    is_crossed = any((other := known.get(arm_terms(label.text))) and other.id != arm for arm, label in over)
+    most = CROSSED if is_crossed else 1
     return [
-        replace(one, rest=rest, arm_chance=min(one.arm_chance, chances.get(arm_terms(one.arm), 1))) for one in found
+        replace(one, rest=rest, arm_chance=min(one.arm_chance, chances.get(arm_terms(one.arm), 1), most))
+        for one in found
     ]
 
 
