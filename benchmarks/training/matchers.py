@@ -223,6 +223,9 @@ def fit_acceptance(folds: Folds, rows: Iterable[tuple[Question, list[Choice], li
         "confirmations",
         "figure labelling",
         "entry labelling",
+        "sizes sure",
+        "arms sure",
+        "labels fit",
         "best cosine",
         "all hold",
     )

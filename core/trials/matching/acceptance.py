@@ -5,15 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from edgeproof.core.domain.claim import names_a_control
-from edgeproof.core.domain.result import Arm, EffectQuestion, Result
+from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.agreement import SURE_STATISTIC
-from edgeproof.core.trials.arms.mentions import arm_terms, is_code, is_generic
-from edgeproof.core.trials.matching.arms import Pair, pairs
+from edgeproof.core.trials.matching.arms import Pair, arm_features, pairs
 from edgeproof.core.trials.matching.by_name import of_the_opposite
 from edgeproof.core.trials.matching.entries import LEAST_PAIR, Choice, choices
 from edgeproof.core.trials.matching.outcomes import bare
@@ -97,23 +95,6 @@ def _turned(choice: Choice, chances: Mapping[Pair, float]) -> float:
     return next((chance for (a, b), chance in chances.items() if (b.id, a.id) == choice.result.arms), 0.0)
 
 
-@lru_cache(maxsize=4096)
-def _arm_features(sheet: Sheet, arm: Arm) -> Features:
-    """Return what may show that names were joined into an arm wrongly, or that another arm could be meant."""
-    terms = [arm_terms(name) for name in arm.names]
-    others = [arm_terms(name) for other in sheet.arms if other is not arm for name in other.names]
-    return {
-        "is control": arm.control,
-        "called control": any(map(names_a_control, arm.names)),
-        "coded": any(map(is_code, arm.names)),
-        "generic": any(map(is_generic, arm.names)),
-        "names": len(arm.names),
-        "unlike names": sum(own.isdisjoint(terms[0]) for own in terms),
-        "in another's name": sum(any(own <= other for other in others) for own in terms) / len(terms),
-        "holds another's name": sum(any(other <= own for other in others) for own in terms) / len(terms),
-    }
-
-
 def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> Features:
     facts, entry = best.result.facts, best.entry
     z, figures = (
@@ -125,11 +106,8 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
     totals = facts.intervention_total or 0, facts.comparator_total or 0
     sizes = [sheet.arm(arm).size for arm in best.result.arms or ()]
     first, second = map(sheet.arm, best.result.arms or ())
-    of_arms = {
-        f"{side} {name}": value
-        for side, arm in (("first", first), ("second", second))
-        for name, value in _arm_features(sheet, arm).items()
-    }
+    of_arms = arm_features(sheet, first, "first") | arm_features(sheet, second, "second")
+    unsized = [sheet.arm(one.arm or "") for one in figures if not one.number("total")]
     return (
         best.features
         | of_arms
@@ -146,6 +124,10 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
             "entry labelling": entry.confidence,
             "figure labelling": min((one.confidence for one in figures), default=-1),
             "own totals": sum(bool(one.number("total")) for one in figures),
+            "sizes sure": min((arm.size_chance for arm in unsized), default=1),
+            "arms sure": min(arm.chance for arm in sheet.arms),
+            "final unmet": best.features.get("asked final", 0) * (entry.stage != "final"),
+            "named change unmet": best.features.get("asked change by name", 0) * (entry.stage != "change"),
             "has totals": bool(facts.intervention_total and facts.comparator_total),
             "shares": sum(bool(one.number("percent")) for one in figures),
             "counts": sum(bool(one.number("events")) for one in figures),

@@ -13,7 +13,7 @@ from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.meaning import kinds_of, listed, meaning, names_to_search
-from edgeproof.core.trials.arms.mentions import arm_terms, is_generic, name_features, says_what_was_given
+from edgeproof.core.trials.arms.mentions import arm_terms, is_code, is_generic, name_features, says_what_was_given
 from edgeproof.core.trials.likeness import abbreviates, by_meaning, encoded, held, share, with_leads
 from edgeproof.core.trials.models import Models
 
@@ -124,15 +124,26 @@ def _prefixed(prefix: str, features: Mapping[str, float]) -> Features:
     return {f"{prefix} {name}": value for name, value in features.items()}
 
 
-def _arm_features(arm: Arm) -> Features:
-    return {
+@lru_cache(maxsize=4096)
+def arm_features(sheet: Sheet, arm: Arm, prefix: str) -> Features:
+    """Return what kind of arm it is, and what may show that its names are wrong or that another arm could be meant."""
+    terms = [arm_terms(name) for name in arm.names]
+    others = [arm_terms(name) for other in sheet.arms if other is not arm for name in other.names]
+    found = {
         "is control": arm.control,
         "called control": any(map(names_a_control, arm.names)),
         "called treated": any(map(is_generic, arm.names)),
+        "coded": any(map(is_code, arm.names)),
         "unnamed": not any(says_what_was_given(name) and not names_a_control(name) for name in arm.names),
+        "sure": arm.chance,
         "name sure": dict(arm.name_chances).get(arm.name, 1.0),
         "described": len(arm.received),
+        "names": len(arm.names),
+        "unlike names": sum(own.isdisjoint(terms[0]) for own in terms),
+        "in another's name": sum(any(own <= other for other in others) for own in terms) / len(terms),
+        "holds another's name": sum(any(other <= own for other in others) for own in terms) / len(terms),
     }
+    return _prefixed(prefix, found)
 
 
 def pair_features(sheet: Sheet, asked: EffectQuestion) -> dict[Pair, Features]:
@@ -148,9 +159,8 @@ def pair_features(sheet: Sheet, asked: EffectQuestion) -> dict[Pair, Features]:
     }
     for first, second in permutations(sheet.arms, 2):
         if against or (second.control and not first.control):
-            row = _prefixed("first", given[first.id] | _arm_features(first)) | _prefixed(
-                "second", _arm_features(second)
-            )
+            row = _prefixed("first", given[first.id]) | arm_features(sheet, first, "first")
+            row |= arm_features(sheet, second, "second")
             row |= _prefixed("second", against[second.id]) if against else {}
             for key in _COMPARED:
                 straight = given[first.id][key] + (against[second.id][key] if against else 0)
