@@ -159,7 +159,7 @@ def _population(protocol: Protocol, text: _Text) -> Screening | None:
     names = [form for one in protocol.population for name in one.names for form in names_to_search(name)]
     if not names:
         return None
-    is_young = [bool(_YOUNG.search(name)) for name in names]
+    is_young = [any(map(_YOUNG.search, names_to_search(name))) for one in protocol.population for name in one.names]
     young = text.matching(_YOUNG, text.title)
     if young and not any(is_young) and all("adult" in plain_terms(one.name) for one in protocol.population):
         is_mixed = any("adult" in plain_terms(text.of(one)) for one in text.summary)

@@ -18,6 +18,7 @@ from edgeproof.core.trials.matching.outcomes import bare
 from edgeproof.core.trials.matching.reranking import Reranker, described, rerank
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.results import (
+    SURE_LABELS,
     UNLABELLED,
     Z,
     difference,
@@ -36,7 +37,6 @@ SHORTLIST, RERANKED = 6, 4
 ACCEPTED_PAIR = 0.6
 ACUTE_DAYS = 3
 """With no time named, a result is the latest. That is no default for an outcome that ends within so many days."""
-LIKELY_LABELS = 0.5
 SURE_OF_A_SENTENCE = 0.75
 MOST_DEVIATIONS = 3
 MOST_UNEVEN = 2.2
@@ -182,7 +182,7 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "The paper gives no spread, size or exact test to weigh these figures by."
     if not features["in table"] and 0 <= features["figure labelling"] < SURE_OF_A_SENTENCE:
         return "It is not clear which arm each figure is of."
-    if features["labelling"] < LIKELY_LABELS:
+    if features["labelling"] < SURE_LABELS:
         return UNLABELLED
     if features["uneven"] > math.log(MOST_UNEVEN) and not features["own totals"]:
         return "The arms' sizes are so unlike that one may be misread."

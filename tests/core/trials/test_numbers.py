@@ -397,7 +397,7 @@ def test_a_column_of_p_values_needs_no_header():
 def test_a_change_that_is_printed_without_its_sign_gives_way_to_the_final_values():
     header = "Mean ± SD | Teff before | Teff after | Teff change | Placebo before | Placebo after | Placebo change"
     row = "Fasting glucose | 5.8 ± 0.5 | 5.1 ± 0.6 | 0.7 ± 0.3 | 5.8 ± 0.5 | 5.6 ± 0.7 | 0.2 ± 0.3"
-    assert read(table(header, row)) == MEANS | SIZES
+    assert first(table(header, row)) == MEANS | SIZES
 
 
 def test_a_handful_of_events_in_one_arm_shows_no_effect():
