@@ -94,7 +94,7 @@ class Transport:
     def _post(self, path: str, body: Any = None, /, **parameters: Any) -> Any:
         return self._send("POST", path, json=body, params=given(parameters))
 
-    def _pages(self, path: str, cursor: str | None, size: int | None = None, **parameters: Any) -> Iterator[Any]:
+    def _pages(self, path: str, cursor: str | None, size: int | None = None, /, **parameters: Any) -> Iterator[Any]:
         """Yield the rows of every page.
 
         `cursor` is the field that marks a row's place; without one, pages go by offset.

@@ -33,12 +33,12 @@ def judge_locally(case: Case, schema: Schema, model: GroundingModel) -> Findings
         return Findings(tuple(asserted(case, schema)), (refusal,), replace(question, asked=None))
     quoted, probability = row_documents(case), 0.5
     if question.asked:
-        question = replace(question, missing=unreported(case))
         found = list(_from_numbers(case, schema, question))
         numbered = {one.facts for one in found}
         quoted = {d: s for d, s in quoted.items() if s.facts not in numbered and not s.facts.impossibility}
         reported = _from_reports(case, question.asked, quoted)
         found += with_results_named(case, quoted, reported, schema, model)
+        question = replace(question, missing=unreported(case))
         if facts := as_a_fact(case, quoted, found, schema, model):
             (found, probability), question = facts, replace(question, asked=None)
     elif predicate.of_document:

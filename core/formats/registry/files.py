@@ -39,7 +39,8 @@ def holds_records(stream: IO[bytes], path: str, options: ReadOptions) -> bool:
     except InputError:  # The reader of its format will say what is wrong.
         opening = ""
     stream.seek(0)
-    return opening.lstrip()[:1] in ("{", "[") and bool(_SECTION.search(opening))
+    may_be_json = suffix(path) not in (".txt", "") or opening.lstrip()[:1] in ("{", "[")
+    return may_be_json and bool(_SECTION.search(opening))
 
 
 def _parsed(name: str, line: int, text: str) -> Iterator[Record | Rejection]:

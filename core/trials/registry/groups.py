@@ -22,7 +22,8 @@ _EVERYONE = re.compile(
     r"participants|subjects|patients|population|cohorts?|groups?|arms|of all reporting groups))*"
 )
 _JOINER = re.compile(
-    r"(?i) ?(?:\+|&|-?>|→) ?|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})|,? (?:plus|and|with|then|followed by|(?:in addition )?to) "
+    r"(?i) ?(?:\+|&|-?>|→) ?|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})|"
+    r",? (?:plus|and|with|then|followed by|(?<!ized )(?<!ised )(?<!assigned )to) "
 )
 _PHASE = re.compile(
     r"(?i)\b(?:extension|open[ -]label|OLE?|(?:run|lead)[ -]in|follow[ -]up|wash-?out|maternal|fo?etal|neonatal|"
@@ -64,13 +65,18 @@ def _terms(names: Iterable[str]) -> frozenset[str]:
     return frozenset().union(*map(arm_terms, names))
 
 
+def _is_part_of(part: frozenset[str], whole: frozenset[str]) -> bool:
+    """Return whether one name's words are among another's. The arm "3" is no part of "Day 3"."""
+    return part < whole and any(len(term) > 1 and not term.isdigit() for term in part)
+
+
 def _planned_as(title: str, planned: Sequence[PlannedArm]) -> PlannedArm | None:
     """Return the one registered arm that a group's title names, if any does."""
     terms = arm_terms(title)
     for found in (
         [one for one in planned if key_of(one.label) == key_of(title)],
         [one for one in planned if arm_terms(one.label) == terms],
-        [one for one in planned if (own := arm_terms(one.label)) and terms and (own < terms or terms < own)],
+        [one for one in planned if _is_part_of(*sorted((arm_terms(one.label), terms), key=len))],
         [
             one
             for one in planned

@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from edgeproof.core.trials.times import Time, times_in
 
-_LEAD = r"at|by|after|within|over|during|through|until|on|to|up|from|baseline|the|first|end of"
+_LEAD = r"assessed|measured|at|by|after|within|over|during|through|until|on|to|up|from|baseline|the|first|end of"
 _INTRODUCED = re.compile(rf"(?i)(?:\b(?:{_LEAD}) )+$")
 _LAST_VISIT = re.compile(r"(?i)(?:/| or | )(?:end ?point|visit|final visit|early (?:withdrawal|termination))\b")
 _PERIOD, _COUNTS = r"(?:minute|hour|day|week|month|year)s?", r"[\d.]+(?:(?:,? (?:and|&|or) |, ?)[\d.]+)+"
-_TIMES = re.compile(rf"(?i)\b(?:(?:{_LEAD}) )*(?:{_PERIOD} {_COUNTS}(?! ?{_PERIOD})|{_COUNTS} {_PERIOD})\b")
+_TIMES = re.compile(
+    rf"(?i)\b(?:(?:{_LEAD}) )*(?:{_PERIOD} {_COUNTS}(?! ?{_PERIOD})|{_COUNTS} {_PERIOD})\b(?:/early \w+)?"
+)
 """Several times, as in "at Weeks 4, 8 and 12"."""
 _CHANGE = re.compile(
     r"(?i)^(?:the )?(?:(?:adjusted|mean|median|average|absolute|percent(?:age)?|%|relative|ls|least squares?) )*"

@@ -19,6 +19,7 @@ from edgeproof.core.domain.sheet import Entry, Sheet
 from edgeproof.core.domain.study import MissingTrial
 from edgeproof.core.entities.doses import given
 from edgeproof.core.text.meaning import kinds_of
+from edgeproof.core.trials.appraisal import COUNT, count_of
 from edgeproof.core.trials.arms.mentions import says_what_was_given
 from edgeproof.core.trials.matching.by_name import gives, is_kind_of, meant, of_the_opposite
 from edgeproof.core.trials.registry.groups import AND, phase_of, things_in
@@ -33,6 +34,7 @@ Terms = frozenset[str]
 Pairs = dict[tuple[Arm, Arm], str | None]
 """Each with any doubt that it is the comparison that was asked for."""
 _THRESHOLD = re.compile(r"(?i)[<>≤≥]|\d[\d.]* ?(?:%|[mµμk]?g\b|ml\b)")
+_WALK = re.compile(rf"(?i)\b({COUNT})[ -]?min\w*[ -]walk")
 _AMOUNT = re.compile(r"\d+(?:\.\d+)?")
 _POOLED = re.compile(r"(?i)\b(?:pooled|combined|total|all|overall|any)\b")
 
@@ -91,7 +93,9 @@ class _Fit(NamedTuple):
 
 
 def _thresholds(name: str) -> set[str]:
-    return {one.replace(" ", "").casefold() for one in _THRESHOLD.findall(name)}
+    """Return the limits and amounts in a name, and the length of any walk. `meaning` leaves them out."""
+    walks = (f"{count_of(minutes)} minutes" for minutes in _WALK.findall(name))
+    return {*walks, *(one.replace(" ", "").casefold() for one in _THRESHOLD.findall(name))}
 
 
 def _name_of(entry: Entry) -> str:

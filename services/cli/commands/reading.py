@@ -125,7 +125,9 @@ def read(
         budget = models.Budget(max_tokens=max_tokens, max_cost=max_cost)
         job = follow(client, client.read(names, model=model, budget=budget), "done")
         chosen["job"], clean = job.id, went_well(client, job) and clean
-    readings = list(client.readings(**chosen))
+    # A registry's records have more measurements than results, and hundreds of records would fill the memory.
+    unshown: dict[str, Any] = {} if part == "measurements" else {"measurements": []}
+    readings = [one.model_copy(update=unshown) for one in client.readings(**chosen)]
     if result:
         _show_result(readings, result, how)
     elif not _show(readings, part, how):

@@ -7,14 +7,21 @@ import pytest
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import EffectQuestion
+from edgeproof.core.domain.schema import builtin
 from edgeproof.core.domain.study import StudyFacts, registered_as
 from edgeproof.core.domain.verdict import Attestation, Question
+from edgeproof.core.extraction.noise import NoiseFilter
+from edgeproof.core.extraction.results import candidates_of
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.reports import from_report, unreported
 from edgeproof.core.judges.statements import with_provenance
 from edgeproof.core.synthesis.grade import publication_bias
 from edgeproof.core.synthesis.synthesis import synthesise
+from edgeproof.core.trials.corrections.applying import corrected
+from edgeproof.core.trials.corrections.correction import Correction, Made
 from edgeproof.core.trials.matching.answers import answers
+from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.registry.sheet import sheet_of
 from tests.records import MEANS, analysis, document, harms, measure, row, sheet
 
 WEIGHT = (row((-1, 2), (0, 2), title="Week 4"), row((-4, 3), (-1, 3), title="Week 26"))
@@ -26,6 +33,7 @@ RECORD = sheet(
     measure("Time From Randomisation to First Occurrence of Stroke", row(20, 40)),
     measure("Gout", row(7, 3, title="Men"), row(2, 1, title="Women")),
     measure("Grip Strength", row((30, 4), (31, 4)), time="Baseline", **MEANS),
+    measure("Change in Six-Minute Walk Distance", row((25, 9), (11, 9)), **MEANS),
     measure("Reduction in Pain", row((3, 1), (1, 1)), **MEANS),
     events=harms(serious=[("Vomiting", 1, 0), ("Pneumonia", 6, 7)], other=[("Nausea", 30, 11), ("Pneumonia", 9, 8)]),
 )
@@ -51,6 +59,7 @@ def figures(results):
         ("Percentage of Participants With HbA1c <7%", (60, 30)),
         ("cardiovascular mortality", (5, 9)),
         ("death", (1, 2)),
+        ("6-minute walk distance", (25, 11)),
         ("stroke", (20, 40)),
         ("nausea", (30, 11)),
         ("serious adverse events", (8, 9)),
@@ -68,6 +77,7 @@ def test_the_same_outcome_at_the_same_time_is_confirmed(outcome, expected):
         "HbA1c",
         "LDL cholesterol",
         "gout",
+        "2-minute walk distance",
         "grip strength",
         "pain",
         "vomiting",
@@ -125,6 +135,34 @@ def test_a_group_is_known_by_what_its_registered_arm_was_given():
         [],
         [],
     ]
+
+
+def test_an_arm_that_is_only_numbered_is_not_a_group_with_that_number_in_its_title():
+    planned = [("1", "EXPERIMENTAL", "Zolvatide"), ("2", "EXPERIMENTAL", "Zolvatide"), ("3", "PLACEBO_COMPARATOR")]
+    assert figures(counted(of_groups("Zolvatide 3 mg", "Placebo", arms=planned), "falls")) == [(1, 2)]
+
+
+def test_a_persons_figure_or_exclusion_outranks_the_records():
+    stored = sheet_of(FALLS, FALLS.registration)
+    ((entry,), (result,)) = stored.entries, reading_of(FALLS).results
+
+    def after(correction):
+        own = replace(correction, entry=entry, arms=stored.arms, result_ids={result.id: result.arms})
+        return counted(corrected(stored, FALLS.text, [Made(own, "Ada", FALLS.text)]).reading, "falls")
+
+    measured = {entry.measurements[0].id: {"events": 15}}
+    assert figures(after(Correction("edit", {"intervention_events": 15}, result, measured=measured))) == [(15, 30)]
+    assert after(Correction("exclude", {"excluded": True}, result)) == []
+
+
+def test_claims_are_extracted_under_plain_names_and_not_from_each_adverse_event():
+    record = document(
+        measure("Number of Participants With Falls at Week 12", row(10, 30)), events=harms(other=[("Nausea", 30, 11)])
+    )
+    found = candidates_of(record, reading_of(record), builtin(), NoiseFilter())
+    claims = {(one.claim.object.lower(), one.claim.predicate) for one in found if not one.rejected}
+    assert ("falls", "decreases") in claims
+    assert not any("nausea" in name for name, _ in claims)
 
 
 FALLS = document(measure("Falls", row(10, 30)), papers=[("7001", "RESULT"), ("7002", "BACKGROUND")])
