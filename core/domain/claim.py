@@ -11,6 +11,8 @@ CONTROL_WORDS = (
     r"placebo|controls?|sham|vehicle|untreated|no (?:treatment|intervention)|(?:usual|standard|routine) care"
 )
 """The one list of what trials call their controls."""
+ANALYSIS = "analysis"
+"""The qualifier that tells one of a review's analyses from others with the same ends."""
 _NAMES_A_CONTROL = re.compile(rf"(?i)\b(?:{CONTROL_WORDS})\b")
 _CONTROL = re.compile(
     r"(?:(?:a|the|matching|matched|inactive) )*"
@@ -35,7 +37,7 @@ class Claim:
     subject_type: str | None = None
     object_type: str | None = None
     qualifiers: tuple[tuple[str, str], ...] = ()
-    """The properties of a watched edge that its phrase uses, and its own dates and amounts."""
+    """The properties of a watched edge that its phrase uses, and its own dates and amounts. Or `ANALYSIS`."""
     sentence: str | None = None
     """The claim in its writer's own words. If there is one, it is what is judged, and the predicate only files it."""
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from edgeproof.core.domain.limits import LARGEST_NUMBER
 from edgeproof.core.domain.measure import MEASURES, RATIOS, Measure, parse_measure
+from edgeproof.core.domain.pooling import Pooling, parse_pooling
 
 Design = Literal[
     "meta_analysis", "rct", "observational", "case_report", "animal", "in_vitro", "review", "protocol", "unknown"
@@ -75,7 +76,9 @@ class StudyFacts:
     comparator_arm: str | None = None
     """The comparator arm's name. It is given, with `arm`, by a source that lists all of a trial's arms."""
     pooling: str | None = None
-    """How the analysis that it belongs to is pooled, such as "M-H, random"."""
+    """How the analysis that it belongs to is pooled, such as "M-H, random". Read it through `known_pooling`."""
+    review_analysis: str | None = None
+    """A review's comparison and subgroup, where only those tell its analysis from another. It is part of the claim."""
 
     def stated(self) -> dict[str, object]:
         """Return the facts that are known, by name."""
@@ -125,6 +128,10 @@ class StudyFacts:
         if self.intervention_events is not None:
             return "RR"
         return None if self.intervention_mean is None else "MD"
+
+    @property
+    def known_pooling(self) -> Pooling | None:
+        return parse_pooling(self.pooling)
 
     @property
     def is_ratio(self) -> bool:

@@ -18,7 +18,7 @@ def effect_of(scale: Scale, found: Pool, studies: int | None = None) -> PooledEf
     if found.method:
         return replace(effect, i2=found.i2, method=found.method)
     lowest, highest = map(scale.natural, found.prediction) if found.prediction else (None, None)
-    method = f"REML, {'Hartung-Knapp' if found.uses_hartung_knapp else 'Wald'}"
+    method = f"{found.estimator}, {'Hartung-Knapp' if found.uses_hartung_knapp else 'Wald'}"
     return replace(effect, i2=found.i2, tau2=found.tau2, method=method, prediction_low=lowest, prediction_high=highest)
 
 

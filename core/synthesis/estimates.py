@@ -200,6 +200,8 @@ def _from_p(facts: StudyFacts) -> EffectEstimate | None:
 def from_arms(measure: Measure, facts: StudyFacts) -> EffectEstimate | None:
     """Return the effect that a study's arms give, as if each person had been randomised alone."""
     if cells := cells_of(facts):
+        if measure == "RR" and facts.known_pooling and not cells.b + cells.d:  # RevMan counts a trial of all events.
+            cells = Cells(*(cell + 0.5 for cell in cells))
         return _peto(cells) if measure == "OR" and facts.peto else from_cells(measure, cells)
     if facts.intervention_total and facts.comparator_total:
         return _from_means(measure, facts, facts.intervention_total, facts.comparator_total)
@@ -255,6 +257,9 @@ def _from_means(measure: Measure, facts: StudyFacts, n1: int, n2: int) -> Effect
         return None
     if measure == "MD":
         return EffectEstimate(m1 - m2, sd1**2 / n1 + sd2**2 / n2)
+    if measure == "SMD" and facts.known_pooling:  # RevMan approximates Hedges' factor, and has its own variance.
+        g = (m1 - m2) / spread * (1 - 3 / (4 * (n1 + n2) - 9))
+        return EffectEstimate(g, 1 / n1 + 1 / n2 + g * g / (2 * (n1 + n2 - 3.94)))
     if measure == "SMD":
         return hedges_g((m1 - m2) / spread, (n1, n2))
     if measure == "ROM" and min(m1, m2) > 1e-12:

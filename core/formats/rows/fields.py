@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
-from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.claim import ANALYSIS, Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.errors import InputError, describe
 from edgeproof.core.domain.limits import LONGEST_END, LONGEST_FIELD, LONGEST_PASSAGE, TOO_DEEP, too_deep
@@ -190,6 +190,7 @@ class TripleRow(Row):
 
     @property
     def claim(self) -> Claim:
+        analysis = (self.model_extra or {}).get("review_analysis")
         return Claim(
             self.subject,
             self.predicate,
@@ -200,7 +201,8 @@ class TripleRow(Row):
             self.object_id,
             self.subject_type,
             self.object_type,
-            sentence=self.claim_sentence,
+            () if is_unreported(analysis) else ((ANALYSIS, str(analysis).strip()[:LONGEST_FIELD]),),
+            self.claim_sentence,
         )
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.formats.rows import analyses, arm_columns, pairs
+from edgeproof.core.formats.rows import arm_columns, pairs
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, column_key
 from edgeproof.core.formats.rows.results import names_results, why_no_result
+from edgeproof.core.formats.rows.revman import tables as revman_tables
 
 OPENING = 50
 """The rows in which a header is looked for."""
@@ -39,7 +40,7 @@ def _names_given(keys: Sequence[str]) -> tuple[str, ...]:
     """Return the parts of a claim that a reviewer's tool writes in a layout of its own."""
     if arm_columns.are_of_arms(tuple(keys)):
         return ENDS
-    return analyses.names_given(keys) or pairs.names_given(keys)
+    return revman_tables.names_given(keys) or pairs.names_given(keys)
 
 
 def find_header(
@@ -77,7 +78,12 @@ def as_record(
             return
         fields = {key: cell for key, cell in zip(named, cells, strict=False) if cell.strip()}
         # Any line would pass for a claim once the user's values are added. RevMan's own headings are read later.
-        if columns.fixed and names_results(keys) and not analyses.names_given(keys) and (why := why_no_result(fields)):
+        if (
+            columns.fixed
+            and names_results(keys)
+            and not revman_tables.names_given(keys)
+            and (why := why_no_result(fields))
+        ):
             yield Rejection(name, line, why, ",".join(cells))
         else:
             yield Record(name, line, fields | dict(columns.fixed))

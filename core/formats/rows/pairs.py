@@ -13,7 +13,7 @@ from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.study import ARMS, StudyFacts
 from edgeproof.core.formats.decoding import ReadOptions
 from edgeproof.core.formats.rows.fields import Row
-from edgeproof.core.formats.rows.records import Columns, Record
+from edgeproof.core.formats.rows.records import ENDS, Columns, Record
 from edgeproof.core.formats.rows.results import is_a_figure, names_results
 
 _ARM = re.compile(r"(?:treat(?:ment)?|trt|arm|t)[_.]?([12])")
@@ -30,7 +30,7 @@ def _columns(columns: Iterable[str]) -> dict[str, str]:
 def names_given(columns: Iterable[str]) -> tuple[str, ...]:
     """Return the parts of a claim that a table with these columns names, if it is one of pairs."""
     known = list(columns)
-    return ("subject",) if len(_columns(known)) == 2 and names_results(known) else ()
+    return ENDS if len(_columns(known)) == 2 and names_results(known) else ()
 
 
 def is_control(name: str) -> bool:
@@ -64,8 +64,8 @@ def _turned(facts: StudyFacts) -> dict[str, Any]:
 class Pairs:
     """Puts the rows of one file the same way round: the control second, and two treatments as they first came."""
 
-    def __init__(self, columns: Columns) -> None:
-        self._fixed = dict(columns.fixed)
+    def __init__(self, columns: Columns, options: ReadOptions) -> None:
+        self._fixed, self._options = dict(columns.fixed), options
         self._mapped = {found[1]: ours for ours, theirs in columns.renamed if (found := _ARM.fullmatch(theirs))}
         self._seen: set[tuple[str, str]] = set()
 
@@ -102,6 +102,9 @@ class Pairs:
         fields |= {"arm": treated} if is_named and subject != normalise(treated) else {}
         if not is_control(control) or ("comparator" in fields and "comparator" not in self._fixed):
             fields["comparator"] = control
+        if "object" not in fields:
+            fields["object"] = fields.pop("outcome", None) or outcome_named_after(record.file, self._options)
+        fields.setdefault("predicate", ANY_EFFECT)
         return replace(record, fields=_other_way_round(fields) if turn else fields)
 
 

@@ -30,7 +30,7 @@ _WORDS: tuple[str, ...] = (
     "time_point",
     "follow_up",
 )
-_WORDS += ("comparator_arm", "pooling")
+_WORDS += ("comparator_arm", "pooling", "review_analysis")
 _OF_CLUSTERS = ("clusters", "cluster_size", "icc", "design_effect")
 _DETAILS = ("se", "p_value", "ci_level", *_FLAGS, *_WORDS, *_OF_CLUSTERS)
 """Our columns that say something only of a row that otherwise describes a study."""
@@ -117,9 +117,13 @@ def is_measured(column: str) -> bool:
     return (_ours(column) or column) in _MEASURED or _ours(column) == "p_value" or column == "i2"
 
 
+def figure_in(column: str) -> str | None:
+    """Return our name for the figure of a result that a column holds, or None if it holds a fact of a whole study."""
+    return name if (name := _ours(column) or column) in _FIGURES else None
+
+
 def is_a_figure(column: str) -> bool:
-    """Whether a column holds one of a result's figures, and not a fact of its whole study."""
-    return (_ours(column) or column) in _FIGURES
+    return figure_in(column) is not None
 
 
 def names_results(columns: Iterable[str]) -> bool:

@@ -8,13 +8,14 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.limits import MOST_HELD_ROWS
 from edgeproof.core.formats.decoding import ReadOptions, base_name, fingerprint, suffix, tar_members
 from edgeproof.core.formats.papers.documents import is_document
-from edgeproof.core.formats.rows import analyses, arms
+from edgeproof.core.formats.rows import arms
 from edgeproof.core.formats.rows.arm_columns import are_of_arms
 from edgeproof.core.formats.rows.dialects.context import Context, Fields
 from edgeproof.core.formats.rows.dialects.registry import as_rows, is_node
 from edgeproof.core.formats.rows.files import format_of, read_records
 from edgeproof.core.formats.rows.pairs import Pairs
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, file_rejection
+from edgeproof.core.formats.rows.revman import analyses, packages, tables
 
 Upload = tuple[str, IO[bytes]]
 ARCHIVE_MARK = "edgeproof_archive"
@@ -25,7 +26,8 @@ def read_triples(
 ) -> Iterator[Record | Rejection]:
     """Yield the triple rows of some files, and a rejection for each row or file that cannot be read.
 
-    A file of KGX nodes gives its names to the edges of the other files. A tar is read as the files in it.
+    A file of KGX nodes gives its names to the edges of the other files. A tar is read as the files in it, and
+    the files of a RevMan data package as one.
     """
     with ExitStack() as copies:
         files: list[Upload] = []
@@ -34,7 +36,10 @@ def read_triples(
                 files += _members(upload, copies) if suffix(upload[0]) in (".tar", ".tgz") else [upload]
             except InputError as error:
                 yield file_rejection(upload[0], error)
-        yield from _read_together(files, columns, options or ReadOptions())
+        options, (reviews, others) = options or ReadOptions(), packages.apart_from_others(files)
+        for review in reviews:
+            yield from packages.read_review(review, columns, options)
+        yield from _read_together(others, columns, options)
 
 
 def _members(upload: Upload, copies: ExitStack) -> list[Upload]:
@@ -93,7 +98,7 @@ def _rows(
             f"{base_name(path)}: this is a document, not triples. Give it to `edgeproof add` or `extract`."
         )
     context = Context(base_name(path), fingerprint(stream), nodes, columns, options)
-    fixed, pairs = dict(columns.fixed), Pairs(columns)
+    fixed, pairs = dict(columns.fixed), Pairs(columns, options)
     of_revman: list[Record] = []
     of_arms: list[Record] = []
     besides = {name: value for name, value in fixed.items() if name not in ENDS}
@@ -102,8 +107,8 @@ def _rows(
             yield record
         elif ARCHIVE_MARK in record.fields:
             raise InputError(f"{record.file}: this is a whole project. Load it with `edgeproof import`.")
-        elif analyses.names_given(record.fields):
-            of_revman.append(Record(record.file, record.line, record.fields | fixed))
+        elif tables.names_given(record.fields):
+            of_revman.append(record)
         elif are_of_arms((*record.fields, *besides)):
             of_arms.append(Record(record.file, record.line, record.fields | besides))
         elif not is_node(record.fields):
@@ -112,5 +117,4 @@ def _rows(
         if len(of_arms) + len(of_revman) > MOST_HELD_ROWS:
             raise InputError(f"{base_name(path)}: more than {MOST_HELD_ROWS:,} rows of trials. Split it by outcome.")
     yield from arms.by_pair(of_arms, fixed, options)
-    if of_revman:
-        yield from analyses.by_analysis(of_revman, fixed, options)
+    yield from analyses.by_analysis(list(tables.as_data_rows(of_revman)), fixed, options)

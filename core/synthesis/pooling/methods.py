@@ -1,15 +1,16 @@
-"""Choosing how some studies are pooled: by random effects, unless events are rare or Peto's method is asked for."""
+"""Choosing how some studies are pooled: by random effects, unless events are rare or their rows name a method."""
 
 from collections.abc import Sequence
 
+from edgeproof.core.domain.pooling import Pooling
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.synthesis.estimates import Cells, EffectEstimate, Scale, as_analysed, cells_of, inflation
 from edgeproof.core.synthesis.pooling import pools, rare
+from edgeproof.core.synthesis.pooling.as_asked import FIXED, PETO, corrected, pool_as_asked
 from edgeproof.core.synthesis.pooling.pools import REFITTED_STUDIES, Pool
 
 Entry = tuple[StudyFacts, EffectEstimate]
 """A study, and its effect on the scale that is pooled on."""
-PETO, FIXED = "Peto", "fixed effect"
 HETEROGENEITY_P = 0.1
 """The Handbook's threshold for Cochran's Q. Below it one common effect would give too narrow an interval."""
 
@@ -22,13 +23,25 @@ def _table(facts: StudyFacts) -> Cells | None:
     return Cells(*(cell / inflation(facts) for cell in cells))
 
 
+def _tables(entries: Sequence[Entry]) -> list[Cells]:
+    return [table for facts, _ in entries if (table := _table(facts))]
+
+
+def asked_by(entries: Sequence[Entry]) -> Pooling | None:
+    """Return the method that all these studies' rows name, if they name one."""
+    named = {facts.known_pooling for facts, _ in entries}
+    return named.pop() if len(named) == 1 else None
+
+
 def pool_studies(scale: Scale, entries: Sequence[Entry], fixed_effect: bool = False) -> Pool:
     """Return the studies' pooled effect, by the method that suits them. A protocol may ask for a fixed effect."""
     estimates = [estimate for _, estimate in entries]
+    if len(entries) > 1 and not fixed_effect and (asked := asked_by(entries)):
+        return pool_as_asked(asked, scale.measure, _tables(entries), estimates)
     if len(entries) > 1 and scale.measure in ("RR", "OR", "RD"):
         if scale.measure == "OR" and all(facts.peto for facts, _ in entries):
             return pools.common(estimates, PETO)
-        tables = [table for facts, _ in entries if (table := _table(facts))]
+        tables = _tables(entries)
         is_sparse = len(tables) == len(entries) and rare.are_rare(tables)
         if is_sparse and (fixed_effect or pools.heterogeneity_p(estimates) >= HETEROGENEITY_P):
             return rare.mantel_haenszel(scale.measure, tables, estimates)
@@ -39,7 +52,8 @@ def leave_one_out(scale: Scale, entries: Sequence[Entry], whole: Pool, fixed_eff
     """Return the pool without each study in turn. There must be two or more."""
     quick: Sequence[Pool | None] = [None] * len(entries)
     if len(entries) > REFITTED_STUDIES and whole.method not in (None, PETO, FIXED):
-        quick = rare.without_each(scale.measure, [table for facts, _ in entries if (table := _table(facts))], whole)
+        tables = corrected(scale.measure, _tables(entries)) if asked_by(entries) else _tables(entries)
+        quick = rare.without_each(scale.measure, tables, whole)
     elif len(entries) > REFITTED_STUDIES:
         quick = pools.without_each([estimate for _, estimate in entries], whole)
     return [

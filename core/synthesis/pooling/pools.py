@@ -35,10 +35,18 @@ class Pool:
     """Each study's share."""
     method: str | None = None
     """The name of a method that takes the effect to be common to all. None for random effects."""
+    estimator: str = "REML"
+    """Of τ²."""
+    asks_hartung_knapp: bool | None = None
+    """Whether a review chose that interval or Wald's. None leaves it to the studies."""
 
     @property
     def uses_hartung_knapp(self) -> bool:
-        """Whether the studies are few and vary. It is never used to narrow the interval."""
+        """Whether the studies are few and vary. It is never used to narrow the interval, unless asked for."""
+        if self.asks_hartung_knapp is not None:
+            return (
+                self.asks_hartung_knapp and self.hartung_knapp is not None and self.hartung_knapp[1] > self.mean.value
+            )
         wider = self.hartung_knapp is not None and self.hartung_knapp[1] > self.mean.interval[1]
         return wider and self.tau2 > 0 and self.studies in HARTUNG_KNAPP_STUDIES
 
@@ -122,10 +130,17 @@ def _i2(tau2: float, variances: Floats) -> float:
 
 
 def pool(estimates: Sequence[EffectEstimate]) -> Pool:
-    if (studies := len(estimates)) == 1:
-        return Pool(estimates[0], 1)
-    values, variances = arrays(estimates)
-    tau2 = _reml(values, variances)
+    return Pool(estimates[0], 1) if len(estimates) == 1 else _random(estimates, _reml(*arrays(estimates)))
+
+
+def by_moments(estimates: Sequence[EffectEstimate], centre: float) -> Pool:
+    """Return the pool with DerSimonian and Laird's τ², from Cochran's Q about a common effect."""
+    excess = max(_q(estimates, centre) - len(estimates) + 1, 0.0)
+    return replace(_random(estimates, excess / _trace(1 / arrays(estimates)[1])), estimator="DerSimonian-Laird")
+
+
+def _random(estimates: Sequence[EffectEstimate], tau2: float) -> Pool:
+    studies, (values, variances) = len(estimates), arrays(estimates)
     weights = 1 / (variances + tau2)
     total = float(weights.sum())
     mean = float(weights @ values) / total

@@ -151,7 +151,7 @@ def _by_name(comparisons: Sequence[_Comparison]) -> tuple[list[Group], list[Grou
     controls = list({normalise(facts.comparator_arm or ""): one.control for one, facts in named}.values())
     whole = max(facts.participants or 0 for _, facts in named) or math.inf
     # Two files may give one control two names. Only a review's authors split one into equal parts.
-    controls = controls if all(facts.pooling for _, facts in named) else list(dict.fromkeys(controls))
+    controls = controls if all(facts.known_pooling for _, facts in named) else list(dict.fromkeys(controls))
     return (treated, controls) if sum(one.total for one in (*treated, *controls)) <= whole else None
 
 
