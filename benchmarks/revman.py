@@ -34,12 +34,15 @@ def table(package: Path, ending: str) -> list[dict[str, str]]:
 
 
 def published(package: Path) -> Iterator[tuple[str, Key, dict[str, str]]]:
-    """Yield each analysis's number with its total, or with each of its subgroups if it has none."""
-    subgroups = table(package, "subgroup-estimates.csv")
+    """Yield each analysis's number with its total, or with each of its subgroups if it has none, or else with its one study."""
+    subgroups, studies = table(package, "subgroup-estimates.csv"), table(package, "data-rows.csv")
     for one in table(package, "overall-estimates-and-settings.csv"):
         number = one["Analysis group"], one["Analysis number"]
-        own = [row for row in subgroups if (row["Analysis group"], row["Analysis number"]) == number]
-        for row in [one] if one["Overall estimates"] == "true" else own:
+        own, alone = (
+            [row for row in rows if (row["Analysis group"], row["Analysis number"]) == number]
+            for rows in (subgroups, studies)
+        )
+        for row in [one] if one["Overall estimates"] == "true" else own or alone:
             names = (one["Analysis name"], one["Analysis group name"], row.get("Subgroup", ""))
             name, *parts = (" ".join(text.split()) for text in names)
             yield ".".join(number), (name, ": ".join(filter(None, parts))), row

@@ -63,10 +63,13 @@ class RankingCalls(Transport):
         outcome: str | None = None,
         predicate: str | None = None,
         *,
-        sheet: Literal["findings", "studies"] = "findings",
+        sheet: Literal["findings", "studies", "revman", "netmeta"] = "findings",
         **filters: Unpack[Filters],
     ) -> None:
-        """Save a ranking as a summary of findings, or as its studies. A .csv holds one sheet, and an .xlsx both."""
+        """Save a ranking as a summary of findings, or as its studies. A .csv holds one sheet, and an .xlsx both.
+
+        The sheets "revman" and "netmeta" hold the pooled studies as those tools take them.
+        """
         asked = {"outcome": outcome, "predicate": predicate, **filters}
         self._download("/rankings/sheets", file, format=_format(file), sheet=sheet, **asked)
 

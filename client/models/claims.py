@@ -71,7 +71,9 @@ class Claim(Judged):
     effect_unit: str | None = None
     effect_i2: float | None = None
     gate: Gate | None = Field(None, description="Set while the claim is kept from being an edge.")
-    properties: dict[str, str] = Field({}, description="A watched edge's own properties that are judged with it.")
+    properties: dict[str, str] = Field(
+        {}, description="A watched edge's properties that are judged, or its `analysis`."
+    )
 
 
 class Result(Judged):

@@ -86,6 +86,7 @@ class Ranked(Claim):
     lowered_for: list[str] = Field([], description="The kind of study, if weak, and the domains rated serious.")
     summary: str | None = Field(None, description="The finding and its certainty in one sentence.")
     also_named: list[str] = Field([], description="The other names of the subject whose claims this row pools.")
+    analysis: str | None = Field(None, description="The comparison and subgroup of the review that it is loaded from.")
 
 
 class RankedClass(Model):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from edgeproof.client import models
+from edgeproof.core.domain.claim import ANALYSIS
 from edgeproof.core.domain.verdict import PooledEffect, Verdict
 from edgeproof.core.synthesis import grade, wording
 from edgeproof.core.synthesis.body import Study, Synthesis
@@ -81,6 +82,7 @@ def ranked(
 ) -> models.Ranked:
     """Return a claim's row. Its group is towards `relation`, or else towards its own."""
     shown = vars(claim_views.claim(record)) | {"outcome": " ".join(sorted(record.object_terms.split()))}
+    shown["analysis"] = None if record.watched else dict(record.claim.qualifiers).get(ANALYSIS)
     if not verdict or not synthesis or not record.assessment:
         return models.Ranked(**shown, group="pending", finding="pending")
     row = models.Ranked(**shown, group=verdict.label)

@@ -103,6 +103,12 @@ def _once_each(records: list[ClaimRecord], relation: str | None) -> list[ClaimRe
     return list(found.values())
 
 
+def _takes_no_side(record: ClaimRecord) -> bool:
+    """Return whether a claim only carries figures, as those of arms or a review do. Any direction lists it."""
+    is_from_rows = record.assessment and record.assessment.effect_confirmed == 1
+    return record.relation == "affects" and bool(is_from_rows) and "protocol" not in dict(record.claim.qualifiers)
+
+
 def rank(project: Project, asked: Asked, offset: int, limit: int) -> list[models.Ranked]:
     """Return one page of a ranking."""
     if asked.outcome or asked.within or asked.studies or asked.any_direction or asked.sort != "certainty":
@@ -148,7 +154,7 @@ def entries(project: Project, asked: Asked) -> list[Entry]:
         for record in stored
         if not record.gate
         and (asked.negated or not record.claim.negated)
-        and (not relation or record.relation in wanted)
+        and (not relation or record.relation in wanted or (relation in DIRECTIONS and _takes_no_side(record)))
     ]
     if asked.within:
         inside = classes.within(project, asked.within, {one.subject_key: one.claim.subject for one in records})
@@ -203,7 +209,8 @@ def chart(project: Project, asked: Asked, format_: str) -> bytes:
     several = len({row.outcome for row in rows}) > 1
     bars = [
         (
-            f"{r.subject}{f' against {r.comparator}' if r.comparator else ''}{f': {r.object}' if several else ''}",
+            f"{r.subject}{f' against {r.comparator}' if r.comparator else ''}{f': {r.object}' if several else ''}"
+            + (f" ({r.analysis})" if r.analysis else ""),
             r.finding,
             r.evidence_score or 0,
             r.evidence_uncertainty or 0,

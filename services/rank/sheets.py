@@ -1,19 +1,22 @@
 """A ranking as tables to hand in: the summary of findings, and a sheet with one row for each study and outcome."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import IO, Any, Literal
 
 from edgeproof.client import models
+from edgeproof.core.domain.claim import Claim
+from edgeproof.core.domain.errors import NotFoundError
 from edgeproof.core.domain.study import ARMS
 from edgeproof.core.formats.exports.tables import save_csv, save_xlsx
-from edgeproof.core.synthesis import sensitivity
+from edgeproof.core.synthesis import sensitivity, tables
 from edgeproof.core.synthesis.body import Study
 from edgeproof.graph import documents
 from edgeproof.services.rank import findings, rankings
 from edgeproof.services.rank.rankings import Asked, Entry
 from edgeproof.services.runtime.project import Project
 
-Sheet = Literal["findings", "studies"]
+Sheet = Literal["findings", "studies", "revman", "netmeta"]
 Cells = dict[str, Any]
 _DOMAINS = ("risk_of_bias", "inconsistency", "indirectness", "imprecision", "publication_bias")
 _EFFECT = ("measure", "estimate", "ci_low", "ci_high", "unit")
@@ -23,12 +26,12 @@ _FINDINGS = (
     *("pooled_studies", "i2", "tau2", "prediction_low", "prediction_high", "method"),
     *("control_per_1000", "intervention_per_1000", "intervention_per_1000_low", "intervention_per_1000_high"),
     *(*_DOMAINS, "populations", "score", "score_uncertainty", "predicate", "negated", "verdict", "claim_id"),
-    *("effect_conclusion", "effect_confirmed", "pooled_participants"),
+    *("effect_conclusion", "effect_confirmed", "pooled_participants", "analysis"),
 )
 _FACTS = ("year", "design", "population", "dose", "form", "duration", "blinding", "risk_of_bias")
 _STUDIES = (
     *(*_QUESTION, "study", "citation", "source", *_FACTS, "participants", "direction", *_EFFECT, "p_value", *ARMS),
-    *("weight", "role", "note", "finding", "quote", "claim_id", "confirmed"),
+    *("weight", "role", "note", "finding", "quote", "claim_id", "confirmed", "analysis"),
 )
 
 
@@ -40,6 +43,7 @@ def _finding(row: models.Ranked) -> Cells:
         cells |= dict(zip((name for name in _FINDINGS if "per_1000" in name), per_1000, strict=True))
     return cells | {
         "intervention": row.subject,
+        "analysis": row.analysis,
         "outcome": row.object,
         "participants": row.participants,
         "pooled_participants": row.effect and row.effect.participants,
@@ -85,11 +89,28 @@ def _studies(project: Project, entry: Entry) -> Iterator[Cells]:
             "citation": citation,
             "quote": study.passage,
             "claim_id": row.claim_id,
+            "analysis": row.analysis,
         }
 
 
+def _for_a_tool(project: Project, asked: Asked, sheet: Sheet) -> list[Sequence[Any]]:
+    """Return RevMan's or netmeta's table. It has each question once, whichever way its claims say that it goes."""
+    entries = {one.topic: one for one in reversed(rankings.entries(project, replace(asked, any_direction=True)))}
+    found = [
+        (Claim(row.subject, "", row.object, False, row.comparator, qualifiers=(*row.properties.items(),)), synthesis)
+        for row, synthesis in ((one.row, one.synthesis) for one in reversed(entries.values()))
+        if synthesis
+    ]
+    if len(rows := (tables.for_revman if sheet == "revman" else tables.for_netmeta)(found)) < 2:
+        raise NotFoundError("No claim that matches has a study with figures, so there is nothing to save.")
+    return rows
+
+
 def write(project: Project, asked: Asked, format_: Literal["csv", "xlsx"], sheet: Sheet, file: IO[bytes]) -> None:
-    """Write one sheet as CSV, or both as a workbook that opens on the one asked for."""
+    """Write one sheet as CSV or as a workbook. That of the findings or the studies holds the other too."""
+    if sheet in ("revman", "netmeta"):
+        rows = _for_a_tool(project, asked, sheet)
+        return save_csv(rows, file) if format_ == "csv" else save_xlsx({sheet: rows}, file)
     entries = rankings.entries(project, asked)
     # The claims of one question, such as "increases" and "decreases", share their studies.
     questions = {(entry.topic, entry.row.comparator): entry for entry in reversed(entries)}
@@ -104,9 +125,8 @@ def write(project: Project, asked: Asked, format_: Literal["csv", "xlsx"], sheet
         "studies": _table(_STUDIES, studies),
     }
     if format_ == "csv":
-        save_csv(sheets[sheet], file)
-    else:
-        save_xlsx({sheet: sheets[sheet]} | sheets, file)
+        return save_csv(sheets[sheet], file)
+    return save_xlsx({sheet: sheets[sheet]} | sheets, file)
 
 
 def _table(columns: Sequence[str], rows: Iterator[Cells]) -> Iterator[Sequence[Any]]:

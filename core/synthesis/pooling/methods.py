@@ -52,7 +52,7 @@ def leave_one_out(scale: Scale, entries: Sequence[Entry], whole: Pool, fixed_eff
     """Return the pool without each study in turn. There must be two or more."""
     quick: Sequence[Pool | None] = [None] * len(entries)
     if len(entries) > REFITTED_STUDIES and whole.method not in (None, PETO, FIXED):
-        tables = corrected(scale.measure, _tables(entries)) if asked_by(entries) else _tables(entries)
+        tables = corrected(_tables(entries)) if asked_by(entries) and scale.is_ratio else _tables(entries)
         quick = rare.without_each(scale.measure, tables, whole)
     elif len(entries) > REFITTED_STUDIES:
         quick = pools.without_each([estimate for _, estimate in entries], whole)

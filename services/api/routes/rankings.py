@@ -77,7 +77,10 @@ def chart(project: CurrentProject, asked: Asked, format: Image = "svg") -> Respo
 def save_sheets(
     project: CurrentProject, asked: Asked, format: Literal["csv", "xlsx"] = "xlsx", sheet: sheets.Sheet = "findings"
 ) -> Response:
-    """The summary of findings, or one row for each study and outcome. A workbook holds both."""
+    """The summary of findings, or one row for each study and outcome. A workbook holds both.
+
+    The sheets `revman` and `netmeta` hold the pooled studies as those tools take them.
+    """
     return download(partial(sheets.write, project, asked, format, sheet), MEDIA_TYPES[format])
 
 

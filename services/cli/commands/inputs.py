@@ -25,7 +25,10 @@ TripleFile = Annotated[
 ]
 TripleFiles = Annotated[
     list[Path],
-    typer.Argument(exists=True, dir_okay=False, help="Triples: CSV, TSV, xlsx, Parquet, JSON, Turtle or N-Triples."),
+    typer.Argument(
+        exists=True,
+        help="Triples or trials: CSV, TSV, xlsx, Parquet, JSON, Turtle, N-Triples, RevMan's files, or folders of them.",
+    ),
 ]
 MethodOption = Annotated[models.Method | None, typer.Option(help="Instead of the project's method.")]
 MaxTokens = Annotated[int | None, typer.Option(min=0, help="Pause the job after this many chat model tokens.")]
@@ -139,7 +142,7 @@ def ingest(
     client = connect()
     prepare(client, None, schema)
     job = client.ingest(
-        files,
+        _files(files),
         budget=models.Budget(max_tokens=max_tokens, max_cost=max_cost),
         encoding=encoding,
         same_name=same_name,
@@ -191,7 +194,7 @@ def check(
     client = connect()
     prepared = prepare(client, evidence, schema)
     job = client.check(
-        file,
+        _files(file),
         encoding=encoding,
         same_name=same_name,
         method=method,

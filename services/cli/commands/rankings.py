@@ -20,7 +20,7 @@ _FIELDS = (
     "claim_id subject predicate object comparator verdict evidence_score evidence_grade evidence_studies "
     "evidence_basis negated verdict_state verdict_probability group evidence_uncertainty effect "
     "participants populations designs uncontrolled conclusion absolute lowered_for domains summary also_named "
-    "finding effect_conclusion effect_confirmed"
+    "finding effect_conclusion effect_confirmed analysis"
 ).split()
 _TABLE = ("finding", "effect", "absolute", "participants", "evidence_studies", "certainty", "lowered for")
 
@@ -72,7 +72,7 @@ def show_ranking(client: Client, outcome: str | None, predicate: str | None, how
     rows = list(found)
     plain = predicate and not filters.get("negated")
     columns = ("claim", "subject", *["predicate"] * (not plain), *["object"] * (not outcome), "comparator", *_TABLE)
-    columns += ("also named",)
+    columns += ("also named", *["analysis"] * any(row.analysis for row in rows))
     for _, same in groupby(rows, lambda row: row.outcome if outcome else None):
         lines = list(map(_line, same))
         if outcome:
@@ -188,6 +188,12 @@ def rank(
     save_studies: Annotated[
         Path | None, typer.Option(dir_okay=False, callback=_sheet, help="Save one row for each study and outcome.")
     ] = None,
+    save_revman: Annotated[
+        Path | None, typer.Option(dir_okay=False, callback=_sheet, help="Save the pooled studies as RevMan's rows.")
+    ] = None,
+    save_netmeta: Annotated[
+        Path | None, typer.Option(dir_okay=False, callback=_sheet, help="Save the pooled studies as netmeta's rows.")
+    ] = None,
     how: FormatOption = Format.table,
 ) -> None:
     """Show a summary of findings: each intervention's pooled effect, and how sure it is."""
@@ -196,6 +202,10 @@ def rank(
     filters: dict[str, Any] = {"design": one_of(design, get_args(models.Design), "--design"), "negated": negated}
     filters |= {"since": since, "until": until, "humans": humans, "any_direction": any_direction, "sort": sort}
     filters["within"] = within
+    if save_revman:
+        connect().save_findings(save_revman, outcome, predicate, sheet="revman", **filters)
+    if save_netmeta:
+        connect().save_findings(save_netmeta, outcome, predicate, sheet="netmeta", **filters)
     if network:
         _refuse(
             "cannot be used with",
@@ -260,7 +270,8 @@ def _show_explanation(found: models.Explanation) -> None:
             print(f"\n{printable(heading)}\n", flush=True)
             show(rows, Format.table, columns)
 
-    show([_line(found)], Format.table, ("subject", "predicate", "object", "comparator", *_TABLE))
+    ends = ("subject", "predicate", "object", "comparator", *["analysis"] * bool(found.analysis))
+    show([_line(found)], Format.table, (*ends, *_TABLE))
     facts = ("design", "participants", "dose", "form", "duration", "risk_of_bias")
     studies = [
         dict.fromkeys(facts)

@@ -42,7 +42,7 @@ function findings(rows, asked) {
   return table(rows, {
     Intervention: (row) => [
       h("a.triple", { href: address(`/claim/${row.claim_id}`, asked) }, row.subject, row.comparator && h("span.predicate", ` against ${row.comparator}`)),
-      line(row.also_named?.length > 0 && `Also named ${row.also_named.join(", ")}`), line(row.populations.slice(0, 2).join("; ")),
+      line(row.analysis), line(row.also_named?.length > 0 && `Also named ${row.also_named.join(", ")}`), line(row.populations.slice(0, 2).join("; ")),
     ],
     Finding: (row) => [finding(row), conclusion(row), line(row.uncontrolled && "uncontrolled")],
     Effect: pooledEffect,
@@ -83,7 +83,8 @@ export async function rankingsPage(given) {
   const parameters = { ...asked, any_direction: true };
   const [rows, outcomes] = await Promise.all([asked.outcome ? get(asked.classes ? "/rankings/classes" : "/rankings", { ...parameters, limit: MOST_ROWS }) : [], get("/outcomes", { limit: 200 })]);
   const download = (label, sheet, format) => button(label, () => save(`${sheet}.${format}`, "/rankings/sheets", { ...parameters, sheet, format }), "small");
-  const downloads = rows.length ? [download("Download workbook", "findings", "xlsx"), download("Findings as CSV", "findings", "csv"), download("Studies as CSV", "studies", "csv")] : [];
+  const downloads = rows.length ? [download("Download workbook", "findings", "xlsx"), download("Findings as CSV", "findings", "csv"), download("Studies as CSV", "studies", "csv"),
+    download("For RevMan", "revman", "csv"), download("For netmeta", "netmeta", "csv")] : [];
   const top = [
     header("Rankings", "Automated estimates: not a GRADE assessment, nor medical advice.", ...downloads),
     card("", filters(form("Rank", (chosen) => go("/rankings", chosen),

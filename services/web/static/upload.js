@@ -97,5 +97,5 @@ export function uploadPage() {
       filters(form("Fetch from PubMed", fetchPapers, field("Or PMIDs and PMCIDs", "identifiers", "", { required: true, placeholder: "31562798, PMC6770000" }))),
       filters(form("Fetch from ClinicalTrials.gov", fetchPapers, field("Or NCT numbers", "identifiers", "", { required: true, placeholder: "NCT03619213" })))),
     card("Triples and tables of results", h("p.soft", "The claims to judge, with or without each trial's numbers."),
-      filesForm("Triple files", "CSV, TSV, xlsx, Parquet, JSON, Turtle or KGX", "Validate triples", addTriples))), question];
+      filesForm("Triple files", "CSV, TSV, xlsx, Parquet, JSON, Turtle, KGX, or RevMan's .rm5 or data package", "Validate triples", addTriples))), question];
 }

@@ -5,6 +5,7 @@ import io
 from edgeproof.core.formats.rows.fields import TripleRow, checked
 from edgeproof.core.formats.rows.records import Columns, Rejection
 from edgeproof.core.formats.rows.triples import read_triples
+from tests.trials import pooled
 
 
 def read(files, columns=Columns(), options=None):
@@ -18,3 +19,9 @@ def read(files, columns=Columns(), options=None):
             else:
                 rows.append(one[1])
     return rows, reasons
+
+
+def syntheses(rows):
+    """Return each claim of some rows with the synthesis of its rows."""
+    claims = dict.fromkeys(row.claim for row in rows)
+    return {claim: pooled(*((row.source, row.facts) for row in rows if row.claim == claim)) for claim in claims}

@@ -66,6 +66,9 @@ def test_the_table_fits_a_phone_counts_no_animals_as_people_and_is_downloaded(st
 
     with downloaded(page, "Studies as CSV").open(encoding="utf-8-sig") as file:
         assert {one["source"] for one in csv.DictReader(file)} == {"a1", "a2", "p1", "m1", "c1", "h1"}
+    for label in ("For RevMan", "For netmeta"):
+        with downloaded(page, label).open(encoding="utf-8-sig") as file:
+            assert {"a1", "a2"} <= {one["source"] for one in csv.DictReader(file)}
     with downloaded(page, "Download workbook").open("rb") as file:
         assert openpyxl.load_workbook(file)["findings"].max_row == 1 + 5
 

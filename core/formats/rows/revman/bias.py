@@ -4,8 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from edgeproof.core.formats.rows.records import column_key
-
 Judgements = Mapping[tuple[str, str], str]
 """By domain, and by the group of outcomes that it was judged for, if any."""
 _RISKS = {
@@ -20,7 +18,7 @@ def _risk(judgement: str) -> str | None:
 
 
 def bias_columns(judgements: Judgements) -> dict[str, str]:
-    """Return each judgement as a column, with one `risk_of_bias` for the study (Cochrane Handbook, table 8.2.b).
+    """Return each judgement as a column, with one `risk_of_bias` for the study.
 
     That is the review's own overall judgement, or else the worst of the domains. A domain that is judged differently
     for different outcomes gives some concerns, since nothing says which of those an analysis is of.
@@ -29,7 +27,9 @@ def bias_columns(judgements: Judgements) -> dict[str, str]:
     domains: dict[str, set[str]] = defaultdict(set)
     for (domain, outcomes), judgement in judgements.items():
         if risk := _risk(judgement):
-            columns[column_key(re.sub(r"\(.*?\)|\W+", " ", f"bias {domain} {outcomes}"))] = risk
+            columns["_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*?\)", " ", f"bias {domain} {outcomes}".lower())))] = (
+                risk
+            )
             domains[domain.lower().replace("_", " ")].add(risk)
     overall = [risks for domain, risks in domains.items() if domain.startswith("overall")]
     risks = {min(own) if len(own) == 1 else "some_concerns" for own in overall or domains.values()}

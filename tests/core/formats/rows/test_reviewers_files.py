@@ -168,11 +168,15 @@ def test_revmans_table_gives_only_studies_each_under_its_own_analysis(maps):
     rows = read(REVMAN, maps, options)
     assert [(row.subject.lower(), row.object.lower(), row.comparator, row.facts.measure) for row in rows] == [
         *[("zinc", "colds", None, "OR")] * 2,
-        ("zinc", "nausea: first week", None, "OR"),
-        ("zinc", "nausea: second week", None, "OR"),
+        *[("zinc", "nausea", None, "OR")] * 2,
         ("zinc", "colds", "Honey", "RR"),
     ]
-    assert (rows[2].facts.peto, events(rows[3]), bool(options.notes)) == (True, (0, 200, 0, 100), OBJECT in maps)
+    assert (rows[2].facts.peto, events(rows[3])) == (True, (0, 200, 0, 100))
+    assert any("holds 4 analyses" in note for note in options.notes) == (OBJECT in maps)
+    assert [row.facts.review_analysis for row in rows[2:4]] == [
+        "Zinc versus placebo: First week",
+        "Zinc versus placebo: Second week",
+    ]
     assert pooled(*((row.source, row.facts) for row in rows[:2])).participants == 300
 
 
@@ -180,7 +184,6 @@ def test_revmans_only_analysis_takes_the_names_that_are_given():
     table = "\n".join([REVMAN.splitlines()[0], *REVMAN.splitlines()[-3:]])
     (row,) = read(table, ('subject="lozenges"', PREDICATE, 'object="sniffles"'))
     assert (row.subject, row.object, row.source) == ("lozenges", "sniffles", "Elm 2004")
-    assert """--map 'predicate="decreases"'""" in read(table, ())[0]
 
 
 def test_a_data_packages_rows_go_under_their_analyses():
@@ -190,11 +193,12 @@ Control cases,Control N
 1,1,Colds,Adults,SUBGROUP_AND_OVERALL,Ash 2001,1,20,4,20
 1,2,Nausea,Mild,SUBGROUP_ONLY,Ash 2001,3,20,1,20
 2,1,Colds,,OVERALL_ONLY,Elm 2004,5,40,6,40"""
-    assert [row.object for row in read(table, (SUBJECT, PREDICATE))] == [
-        "Colds",
-        "Nausea: Mild",
-        "Colds (analysis 2.1)",
+    assert [(row.object, row.facts.review_analysis) for row in read(table, (SUBJECT, PREDICATE))] == [
+        ("Colds", "analysis 1.1"),
+        ("Nausea", "analysis 1.2: Mild"),
+        ("Colds", "analysis 2.1"),
     ]
+    assert """--map 'subject="INTERVENTION"'""" in read(table, ())[0]
 
 
 PAIRS = """\
