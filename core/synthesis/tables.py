@@ -51,11 +51,11 @@ class _Analysis:
 
     def arms(self) -> list[Cells] | None:
         """Return each study's arms, or None unless they alone give every effect that was pooled."""
-        measure, pooling, found = self.scale.measure, self.pooling, []
+        measure, pooling, found = self.scale.measure, str(self.pooling or AUTOMATIC), []
         names = [n for n in ARMS if not n.endswith(("_mean", "_sd") if measure in _OF_EVENTS else "_events")]
         for study in self.synthesis.behind_effect:
             found.append(arms := {name: getattr(study.facts, name) for name in names})
-            alone = StudyFacts(measure=measure, peto=study.facts.peto, pooling=pooling and str(pooling), **arms)
+            alone = StudyFacts(measure=measure, peto=study.facts.peto, pooling=pooling, **arms)
             if estimate_on(Scale(measure), alone, "") != study.estimate:
                 return None
         return found if measure in (*_OF_EVENTS, *_OF_MEANS) else None
@@ -136,7 +136,7 @@ def for_revman(found: Iterable[tuple[Claim, Synthesis]]) -> list[Sequence[Any]]:
         settings = _revman_settings(one, has_arms) | {"Analysis group": group, "Analysis number": numbers[group]}
         settings |= {"Experimental group label": sides[0], "Control group label": sides[1]}
         for study, arms in one.studies():
-            cells = {"Study": labels[study.attestation.source], "Study year": study.facts.year}
+            cells: Cells = {"Study": labels[study.attestation.source], "Study year": study.facts.year}
             cells |= dict(zip(_REVMAN_ARMS, map(arms.get, ARMS), strict=True))
             cells |= {} if has_arms else dict(zip(("GIV Mean", "GIV SE"), _effect(study), strict=True))
             rows.append(settings | {"Analysis group name": " versus ".join(sides)} | cells | one.about(study))

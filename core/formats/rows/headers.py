@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from edgeproof.core.domain.errors import InputError
-from edgeproof.core.formats.rows import arm_columns, pairs
+from edgeproof.core.formats.rows import pairs
+from edgeproof.core.formats.rows.arms import columns as arm_columns
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, column_key
 from edgeproof.core.formats.rows.results import names_results, why_no_result
 from edgeproof.core.formats.rows.revman import tables as revman_tables

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from edgeproof.core.formats.rows import arm_columns, results
+from edgeproof.core.formats.rows import results
+from edgeproof.core.formats.rows.arms import columns as arm_columns
 from edgeproof.core.formats.rows.headers import OPENING, as_record, find_header, no_header
 from edgeproof.core.formats.rows.numbers import decimal_marks, with_decimal_points
 from edgeproof.core.formats.rows.records import Record, Rejection

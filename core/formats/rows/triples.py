@@ -8,8 +8,8 @@ from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.limits import MOST_HELD_ROWS
 from edgeproof.core.formats.decoding import ReadOptions, base_name, fingerprint, suffix, tar_members
 from edgeproof.core.formats.papers.documents import is_document
-from edgeproof.core.formats.rows import arms
-from edgeproof.core.formats.rows.arm_columns import are_of_arms
+from edgeproof.core.formats.rows.arms.columns import are_of_arms
+from edgeproof.core.formats.rows.arms.trials import by_pair
 from edgeproof.core.formats.rows.dialects.context import Context, Fields
 from edgeproof.core.formats.rows.dialects.registry import as_rows, is_node
 from edgeproof.core.formats.rows.files import format_of, read_records
@@ -116,5 +116,5 @@ def _rows(
             yield from (pairs.placed(Record(record.file, record.line, row)) for row in rows)
         if len(of_arms) + len(of_revman) > MOST_HELD_ROWS:
             raise InputError(f"{base_name(path)}: more than {MOST_HELD_ROWS:,} rows of trials. Split it by outcome.")
-    yield from arms.by_pair(of_arms, fixed, options)
+    yield from by_pair(of_arms, fixed, options)
     yield from analyses.by_analysis(list(tables.as_data_rows(of_revman)), fixed, options)

@@ -14,7 +14,7 @@ from edgeproof.core.domain.identity import normalise
 from edgeproof.core.domain.limits import MOST_ARMS
 from edgeproof.core.domain.measure import parse_measure
 from edgeproof.core.formats.decoding import ReadOptions
-from edgeproof.core.formats.rows.arm_columns import one_for_each_arm, roles
+from edgeproof.core.formats.rows.arms.columns import one_for_each_arm, roles
 from edgeproof.core.formats.rows.numbers import number
 from edgeproof.core.formats.rows.pairs import ANY_EFFECT, is_control, outcome_named_after
 from edgeproof.core.formats.rows.records import Record, Rejection
@@ -185,7 +185,7 @@ def _result(treated: dict[str, float], control: dict[str, float], measure: dict[
 
 def _other_columns(treated: _Arm, control: _Arm, shared: Mapping[str, str]) -> dict[str, str]:
     """Return a pair's other cells: the treated arm's, and the comparator's where those differ."""
-    own = {name: cell for name, cell in (shared | treated.cells).items() if name not in (*_FIGURES, "treatment")}
+    own = {name: cell for name, cell in {**shared, **treated.cells}.items() if name not in (*_FIGURES, "treatment")}
     apart = ("treatment", "arm", "id", "source", "outcome", *_FIGURES)
     return own | {f"comparator_{n}": cell for n, cell in control.cells.items() if n not in apart and cell != own.get(n)}
 
@@ -255,7 +255,7 @@ def _by_trial(arms: Iterable[_Arm]) -> Iterator[Record | Rejection]:
 
 def by_pair(records: Iterable[Record], fixed: Mapping[str, str], options: ReadOptions) -> Iterator[Record | Rejection]:
     """Yield a row for each pair of a trial's arms, and a rejection for each arm that cannot be used."""
-    tables = defaultdict(list)
+    tables: dict[str, list[_Arm]] = defaultdict(list)
     for record in records:
         tables[record.file] += [_arm(one, fixed) for one in one_for_each_arm(record)]
     for file, arms in ((file, arms) for file, arms in tables.items() if arms):
