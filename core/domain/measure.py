@@ -1,6 +1,7 @@
-"""Measures of effect, and the spellings that people use for them."""
+"""Measures of effect and methods of pooling them, with the spellings that people use for them."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, get_args
 
@@ -42,3 +43,36 @@ def parse_measure(name: str) -> Measure | None:
             if re.fullmatch(pattern, words):
                 return measure
     return None
+
+
+AUTOMATIC = "automatic"
+"""What a row's `pooling` says to leave the method to the synthesis."""
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """The method that a review chose for one of its analyses, in RevMan's terms."""
+
+    method: Literal["M-H", "IV", "Peto"]
+    tau: Literal["DL", "REML"] | None = None
+    """How τ² is estimated: by DerSimonian and Laird, or by restricted maximum likelihood. None for a fixed effect."""
+    hartung_knapp: bool = False
+
+    def __str__(self) -> str:
+        model = f"random, {self.tau}{', HKSJ' * self.hartung_knapp}" if self.tau else "fixed"
+        return f"{self.method}, {model}"
+
+
+@lru_cache(maxsize=256)
+def parse_pooling(text: str | None) -> Pooling | None:
+    """Return the method that words such as "M-H, Random" name, or None if they name no model."""
+
+    def says(pattern: str) -> bool:
+        return bool(re.search(rf"(?i)\b({pattern})", text or ""))
+
+    if says("peto"):
+        return Pooling("Peto")
+    method: Literal["M-H", "IV"] = "M-H" if says(r"m-?h\b|mantel") else "IV"
+    if says("random"):
+        return Pooling(method, "REML" if says("reml|restricted") else "DL", says("hksj|hartung"))
+    return Pooling(method) if says("fixed|common") else None

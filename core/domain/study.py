@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from edgeproof.core.domain.limits import LARGEST_NUMBER
-from edgeproof.core.domain.measure import MEASURES, RATIOS, Measure, parse_measure
-from edgeproof.core.domain.pooling import Pooling, parse_pooling
+from edgeproof.core.domain.measure import MEASURES, RATIOS, Measure, Pooling, parse_measure, parse_pooling
 
 Design = Literal[
     "meta_analysis", "rct", "observational", "case_report", "animal", "in_vitro", "review", "protocol", "unknown"

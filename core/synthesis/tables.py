@@ -8,8 +8,7 @@ from typing import Any
 
 from edgeproof.core.domain.claim import ANALYSIS, Claim
 from edgeproof.core.domain.identity import normalise
-from edgeproof.core.domain.measure import Measure
-from edgeproof.core.domain.pooling import AUTOMATIC, Pooling
+from edgeproof.core.domain.measure import AUTOMATIC, Measure, Pooling
 from edgeproof.core.domain.study import ARMS, StudyFacts
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.estimates import Scale, cells_of, estimate_on

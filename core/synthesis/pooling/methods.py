@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from edgeproof.core.domain.measure import Measure
-from edgeproof.core.domain.pooling import Pooling
+from edgeproof.core.domain.measure import Measure, Pooling
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.synthesis.estimates import Cells, EffectEstimate, Scale, as_analysed, cells_of, inflation
 from edgeproof.core.synthesis.pooling import pools, rare

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from edgeproof.core.domain.pooling import parse_pooling
+from edgeproof.core.domain.measure import parse_pooling
 
 DataType = Literal["events", "means", "effects", "log_rank"]
 _DATA_TYPES: dict[DataType, str] = {
