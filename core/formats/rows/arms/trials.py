@@ -208,6 +208,7 @@ def _pairs(arms: Sequence[_Arm], figures: Sequence[dict[str, float]]) -> Iterato
         cells = _other_columns(treated, control, shared)
         names = [arm.full_name if counts[normalise(arm.treatment)] > 1 else arm.treatment for arm in (treated, control)]
         claim = {"subject": treated.treatment, "object": cells.pop("outcome"), "comparator": control.treatment}
+        claim["source"] = min(arm.cells["source"] for arm in arms)  # Its rows may differ in case or accents.
         claim |= {"arm": names[0], "comparator_arm": names[1]}
         # A difference of two means is a mean difference, whatever measure is asked for.
         result = _result(own, other, measure)

@@ -26,6 +26,7 @@ COLUMNS = (
 
 def cell(fields: Mapping[str, Any], column: str) -> str:
     text = " ".join(str(fields.get(column, "")).split())
+    text = text.removesuffix(".0") if column.endswith(("_group", "_number")) else text  # As pandas saves them.
     return "" if text in ("#N/A", "None") else text
 
 

@@ -34,9 +34,17 @@ SAME_LOGARITHM = 0.01
 """What rounding may put between an effect's logarithm and the logarithm of that effect as it is shown."""
 
 
-def _figures(fields: Mapping[str, Any]) -> dict[str, float]:
-    named = ((figure_in(column), column, value) for column, value in fields.items() if not is_unreported(value))
-    return {name: number(c, value, name.endswith(("_total", "_events"))) for name, c, value in named if name}
+def _figures(fields: Mapping[str, Any], needed: Sequence[str] = ()) -> dict[str, float]:
+    """Return a row's figures by our names. Raise InputError if one that is `needed` is no number."""
+    found = {}
+    for column, value in fields.items():
+        if (name := figure_in(column)) and not is_unreported(value):
+            try:
+                found[name] = number(column, value, name.endswith(("_total", "_events")))
+            except InputError:
+                if name in needed:
+                    raise
+    return found
 
 
 def _measure(settings: Settings, figures: Mapping[str, float]) -> str:
@@ -63,7 +71,8 @@ def _result(fields: Mapping[str, Any], settings: Settings) -> Fields:
     """Return the figures that the analysis uses. Raise InputError if RevMan could estimate nothing from them."""
     if not settings.data_type:
         return {column: value for column, value in fields.items() if figure_in(column)}
-    figures, names = _figures(fields), _FIGURES[settings.data_type]
+    names = _FIGURES[settings.data_type]
+    figures = _figures(fields, names)
     if settings.data_type == "effects" and "scaled" not in figures and "estimate" in figures:
         names = _AS_REPORTED
     # Beside an effect the arms' sizes are optional, and authors enter 0 or 1 for none.
@@ -90,7 +99,7 @@ def as_row(fields: Mapping[str, Any], settings: Settings) -> Fields:
     ours = {
         "source": study_name(label, None, cell(fields, "study_year"), True),
         "design": "rct",
-        "effect_measure": _measure(settings, _figures(fields) if settings.data_type else {}),
+        "effect_measure": _measure(settings, _figures(fields)),
         "unit": settings.unit,
         "pooling": settings.pooling,
         "subgroup_name": cell(fields, "subgroup"),
@@ -103,10 +112,7 @@ def as_one_study(rows: Sequence[Fields], names: tuple[str, str]) -> tuple[list[F
 
     An arm whose figures are repeated counts once, unless it is small enough to be a part of one that was split.
     """
-    try:
-        figures = list(map(_figures, rows))
-    except InputError:  # It is refused, with the reason, when it is loaded.
-        return list(rows), False
+    figures = list(map(_figures, rows))
     parts = [str(row.get("subgroup_name", "")) for row in rows]
     if len(set(parts)) < len(parts):
         parts = [f"{part} row {at}".strip() for at, part in enumerate(parts, 1)]

@@ -126,6 +126,10 @@ def test_further_columns_are_kept_for_both_arms():
     assert kept == {"covar.age": "41", "comparator_covar.age": "43", "country": "Peru"}
 
 
+def test_a_trial_whose_rows_differ_in_case_is_one_source():
+    assert {row.source for row in loaded("study,t,r,n\nash,honey,1,9\nAsh,zinc,2,9\nASH ,sham,3,9")} == {"ASH"}
+
+
 def test_one_authors_trials_are_told_apart_by_their_years():
     rows = loaded("author,year,t,r,n\nAsh,2001,zinc,1,9\nAsh,2001,sham,2,9\nAsh,2003,zinc,3,9\nAsh,2003,sham,4,9")
     assert [row.source for row in rows] == ["Ash 2001", "Ash 2003"]

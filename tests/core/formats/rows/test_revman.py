@@ -171,9 +171,10 @@ def test_a_files_risk_of_bias_is_the_worst_of_its_domains():
         {"any.ZIP": zipped({"Zinc/Zinc-article.pdf": b"%PDF", "Zinc/Zinc-data.zip": zipped(package())})},
         {"mac.zip": zipped(package() | {"__MACOSX/._Zinc-data-rows.csv": b"\0\5"})},
         package(),
+        {name: text.replace(b"\n1,1,Colds,Adults", b"\n1.0,1.0,Colds,Adults") for name, text in package().items()},
         {"Zinc/Zinc-article.pdf": b"%PDF", "Zinc/Zinc-data.zip": zipped(package())},
     ],
-    ids=["zip", "a review's zip", "zipped on a Mac", "folder", "a review's folder"],
+    ids=["zip", "a review's zip", "zipped on a Mac", "folder", "saved by pandas", "a review's folder"],
 )
 def test_a_data_package_loads_with_its_methods_and_its_risk_of_bias(files):
     rows, reasons = read(files, options=(options := ReadOptions()))
