@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.measure import RATIOS, parse_measure
 from edgeproof.core.domain.study import ARMS, StudyFacts
-from edgeproof.core.formats.rows.numbers import number
+from edgeproof.core.formats.rows.numbers import number, ungrouped
 
 _NOT_REPORTED = {"", "na", "n/a", "nan", "nr", "null", "-", "–", "—", "not estimable"}
 _FLAGS = ("crossover", "change", "cluster", "peto")
@@ -259,7 +259,7 @@ def _value(name: str, column: str, value: Any) -> Any:
     if name in _FLAGS:
         return text.lower() in ("true", "yes", "y", "1") or None
     if name == "year":
-        return int(found[0]) if (found := re.search(r"(?<!\d)[12]\d{3}(?!\d)", text)) else None
+        return int(found[0]) if (found := re.search(r"(?<!\d)[12]\d{3}(?!\d)", str(ungrouped(text)))) else None
     if name == "p_value":
         value = re.sub(r"(?i)^p\s*=\s*", "", text)
     if name == "ci_level":

@@ -79,6 +79,11 @@ def test_a_figure_pasted_from_a_paper_is_a_number(figure):
     assert (row.facts.estimate, row.facts.intervention_mean) == (-0.5, -0.5)
 
 
+def test_a_year_that_a_spreadsheet_grouped_is_a_year():
+    (row,) = read('study,study year,ai,n1i,ci,n2i\nAsh,"1,975",1,20,4,20')
+    assert (row.source, row.facts.year) == ("Ash 1975", 1975)
+
+
 def test_a_full_stop_after_a_predicate_is_no_part_of_it():
     assert (Schema().relation("decreases."), Schema().relation("Has no effect on.")) == (
         "decreases",
