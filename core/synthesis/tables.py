@@ -179,6 +179,7 @@ def _one_row_an_arm(pairs: Sequence[Cells]) -> list[Cells] | None:
 def for_netmeta(found: Iterable[tuple[Claim, Synthesis]]) -> list[Sequence[Any]]:
     """Return a row for each arm, which netmeta's `pairwise` takes, or if some study has no arms, one for each pair."""
     pairs = list(_pairs(_analyses(found)))
-    if (arms := _one_row_an_arm(pairs)) is not None:
-        return _table(("studlab", "treat", *_NETMETA_ARM, *(n for n in _NETMETA_SHARED if n != "participants")), arms)
-    return _table(("studlab", "treat1", "treat2", "TE", "seTE", *_NETMETA_ARMS, *_NETMETA_SHARED), pairs)
+    rows = _one_row_an_arm(pairs) or pairs
+    names = ("studlab", "treat", *_NETMETA_ARM, "treat1", "treat2", "TE", "seTE", *_NETMETA_ARMS, *_NETMETA_SHARED)
+    # netmeta finds columns by their names, and fails on one that is empty.
+    return _table([name for name in names if any(row.get(name) is not None for row in rows)], rows)

@@ -70,7 +70,7 @@ def test_netmeta_is_given_each_arm_of_a_trial_once():
     arms = "study,t,r,n\nAsh,zinc,10,100\nAsh,placebo,20,101\nAsh,honey,0,102\nElm,zinc,4,50\nElm,honey,9,51"
     found = syntheses(read({"colds.csv": arms})[0])
     header, *rows = table = for_netmeta(found.items())
-    assert header[:4] == ("studlab", "treat", "event", "n")
+    assert header[:5] == ["studlab", "treat", "event", "n", "outcome"]
     assert sorted(",".join(map(str, row[:4])) for row in rows) == sorted(arms.replace("placebo", "control").split()[1:])
     assert summary(again(table)) == summary(found)
 
