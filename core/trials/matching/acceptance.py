@@ -39,6 +39,7 @@ ACUTE_DAYS = 3
 """With no time named, a result is the latest. That is no default for an outcome that ends within so many days."""
 SURE_OF_A_SENTENCE = 0.75
 MOST_DEVIATIONS = 3
+LEAST_OF_AN_ARM = 0.5
 MOST_UNEVEN = 2.2
 """One arm's size over the other's. Two to one is a usual allocation, and more is oftener a misreading."""
 
@@ -186,6 +187,8 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return UNLABELLED
     if features["uneven"] > math.log(MOST_UNEVEN) and not features["own totals"]:
         return "The arms' sizes are so unlike that one may be misread."
+    if 0 <= features["of the arms"] < LEAST_OF_AN_ARM and not (choice.entry.population or choice.entry.subgroup):
+        return "They are of under half of an arm's people, who were not chosen at random."
     return None if chance >= ACCEPTED else UNSURE
 
 

@@ -242,3 +242,14 @@ def test_a_column_that_is_headed_as_a_spread_is_one():
     rows = "Group | N | Mean | Std. Deviation", "Teff | 40 | 5.1 | 0.6", "Placebo | 36 | 5.6 | 0.7"
     (result,) = table_results(table(*rows, caption="Fasting glucose at the end of the trial"))
     assert result.facts.stated() == MEANS | SIZES
+
+
+def test_figures_of_a_few_of_an_arms_people_are_only_proposed():
+    head = "Mean ± SD | Teff (n = 40) | Placebo (n = 36)"
+    rows = (
+        "Weight | 78 ± 9 | 80 ± 8",
+        "Waist | 91 ± 7 | 93 ± 8",
+        "Fasting glucose | 5.1 ± 0.6 (n = {}) | 5.6 ± 0.7 (n = {})",
+    )
+    few, most = (table(head, *rows[:2], rows[2].format(*sizes)) for sizes in ((7, 6), (38, 35)))
+    assert (read(few), read(most)["intervention_total"]) == (None, 38)
