@@ -1,12 +1,15 @@
-"""Whether a text states an edge: WebNLG, Re-DocRED and SemRep through `check`, and a business graph through `watch`.
+"""Whether a text states an edge: four sets of rows through `check`, and a business graph through `watch`.
 
 Only test rows are read, unless `--part tune` is given. `untrained.py` has the baseline.
 """
 
+import hashlib
+import random
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from training.edge_neighbours import neighbour_rows
 
 from edgeproof.client import models
 from edgeproof.core.evaluation.metrics import balanced_accuracy
@@ -14,13 +17,13 @@ from edgeproof.core.evaluation.metrics import balanced_accuracy
 from datasets import business, grounding, is_held_out, parser, semrep
 from harness import Stack, eventually, fresh_stack, write_rows
 
-SETS = ("business", "webnlg", "redocred", "semrep")
+SETS = ("business", "webnlg", "redocred", "semrep", "neighbours")
 BUILD = """UNWIND $chunks AS chunk CREATE (:Chunk {id: chunk.id, text: chunk.text, date: chunk.date})
 WITH count(*) AS made UNWIND $edges AS edge
-MERGE (s:Entity {name: edge.subject}) MERGE (o:Entity {name: edge.object})
+MERGE (s:Thing {name: edge.subject}) MERGE (o:Thing {name: edge.object})
 CREATE (s)-[r:$(edge.predicate)]->(o) SET r = edge.properties, r.row = edge.row
 WITH s, o, edge MATCH (c:Chunk {id: edge.chunk}) MERGE (c)-[:MENTIONS]->(s) MERGE (c)-[:MENTIONS]->(o)"""
-JUDGED = """MATCH (:Entity)-[r {verdict_state: 'done'}]->()
+JUDGED = """MATCH (:Thing)-[r {verdict_state: 'done'}]->()
 RETURN r.verdict AS verdict, r.source_says AS source_says ORDER BY r.row"""
 
 
@@ -43,9 +46,13 @@ def report(name: str, found: list[dict]) -> None:
 
 
 def checked(stack: Stack, scratch: Path, triples: list[dict]) -> list[dict]:
-    """Return the triples with their results from `check`. Each row brings its text as its passage."""
-    given = [{key: row[key] for key in ("id", "subject", "predicate", "object", "passage")} for row in triples]
-    given = [row | {"documents": ["none"]} for row in given]  # Else the business graph's chunks would be searched.
+    """Return the triples with their results from `check`. Each row names its text as its only document."""
+    names = {row["passage"]: hashlib.sha256(row["passage"].encode()).hexdigest()[:12] for row in triples}
+    stack.rows("add", write_rows(scratch / "texts.jsonl", [{"id": name, "text": text} for text, name in names.items()]))
+    given = [
+        {key: row[key] for key in ("id", "subject", "predicate", "object")} | {"documents": [names[row["passage"]]]}
+        for row in triples
+    ]
     results = {row["id"]: row for row in stack.rows("check", write_rows(scratch / "triples.jsonl", given))}
     return [row | {key: results[row["id"]].get(key) for key in ("verdict", "source_says")} for row in triples]
 
@@ -60,23 +67,29 @@ def watched(stack: Stack, part: str) -> list[dict]:
     return [edge | row | {"label": edge["true"]} for edge, row in zip(edges, stack.cypher(JUDGED), strict=True)]
 
 
+def edge_rows(data: Path, name: str, part: str = "test", most: int | None = None) -> list[dict]:
+    """Return a set's rows in one part, or a seeded sample. Test rows have only predicates that the model never saw."""
+    if name == "neighbours":
+        found = neighbour_rows(part)
+    elif name == "semrep":
+        found = semrep(data, part)
+    else:
+        found = [row for row in grounding(data, name, part) if part != "test" or is_held_out(row["predicate"])]
+    return random.Random(0).sample(found, min(most or len(found), len(found)))
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     arguments.add_argument("--part", choices=["tune", "test"], default="test")
-    arguments.add_argument("--all-predicates", action="store_true", help="also those that the model was trained on")
+    arguments.add_argument("--rows", type=int, help="check a seeded sample of this size, and not the whole of each set")
     options = arguments.parse_args()
     with fresh_stack() as (stack, scratch):
-        for name in options.sets:
+        for name in sorted(options.sets, key=SETS.index):  # The graph is first, or the others' texts would be searched.
             if name == "business":
                 report(name, watched(stack, "dev" if options.part == "tune" else "test"))
-            elif name == "semrep":
-                report(name, checked(stack, scratch, semrep(options.data, options.part)))
             else:
-                found = grounding(options.data, name, options.part)
-                is_strict = options.part == "test" and not options.all_predicates
-                found = [row for row in found if is_held_out(row["predicate"]) or not is_strict]
-                report(name, checked(stack, scratch, found))
+                report(name, checked(stack, scratch, edge_rows(options.data, name, options.part, options.rows)))
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def main() -> None:
         case = Case(example.claim, example.documents, named=True)
         return conclude(case, judge_locally(case, known, model), "local", Calibration()).label == "supported"
 
-    said, rates = {}, {}
+    said, rates, costs = {}, {}, {}
     eager.probabilities([("Both models are in memory.", "The clock has not started.")] * 4)
     model.load()
     # PyTorch spreads one fact over all cores. The model worker gives each core its own fact.
@@ -77,13 +77,15 @@ def main() -> None:
         with ThreadPoolExecutor(threads) as pool:
             said[name] = np.array(list(pool.map(judge, found)))
         rates[name] = len(found) / (time.perf_counter() - started)
+        costs[name] = (time.process_time() - spent) / len(found)
         print(
-            f"{name}: {rates[name]:.2f} facts a second, {(time.process_time() - spent) / len(found):.3f} s of CPU each, "
+            f"{name}: {rates[name]:.2f} facts a second, {costs[name]:.3f} s of CPU each, "
             f"balanced accuracy {balanced_accuracy(truth, said[name])[0]:.3f}"
         )
     gain = balanced_accuracy(truth, said["local"], said["plain"])
     print(
-        f"{rates['local'] / rates['plain']:.1f} times as fast; accuracy {gain[0]:+.3f} ({gain[1]:+.3f} to {gain[2]:+.3f})"
+        f"{rates['local'] / rates['plain']:.1f} times as fast by the clock, {costs['plain'] / costs['local']:.1f} by CPU time; "
+        f"accuracy {gain[0]:+.3f} ({gain[1]:+.3f} to {gain[2]:+.3f})"
     )
 
 

@@ -15,32 +15,36 @@ from training.edge_rounds import Encoded, Sources
 from training.grounder import Grounder
 from training.network import batches, padded
 
+from edgeproof.core.judges.grounding.model import ANSWERS
+
 from datasets import parser
 
 ROUND = {
-    "webnlg": 330,
-    "webnlg by rule": 60,
-    "redocred": 250,
-    "redocred by rule": 50,
-    "fewrel": 60,
+    "webnlg": 300,
+    "webnlg by rule": 40,
+    "redocred": 170,
+    "redocred by rule": 30,
+    "paragraphs": 330,
+    "fewrel": 120,
     "fewrel by rule": 40,
-    "labels": 330,
-    "labels by rule": 70,
-    "news": 130,
-    "news by rule": 50,
-    "dated": 30,
-    "made-up news": 190,
-    "semrep": 400,
-    "dimb": 15,
-    "templates": 90,
-    "own words": 20,
-    "other names": 40,
-    "pages": 80,
+    "labels": 170,
+    "labels by rule": 30,
+    "news": 70,
+    "news by rule": 20,
+    "dated": 15,
+    "made-up news": 80,
+    "semrep": 270,
+    "dimb": 20,
+    "templates": 50,
+    "own words": 15,
+    "other names": 50,
+    "pages": 50,
+    "neighbours": 420,
 }
 """How many examples of each set one round has."""
-ROUNDS, COOLING = 12, 7
+ROUNDS, COOLING = 24, 6
 """The learning rate falls to nothing over the last COOLING rounds."""
-RATE, RATE_OF_HEADS, WARM_UP = 1e-4, 1e-3, 0.5
+RATE, RATE_OF_HEADS, WARM_UP = 9e-5, 1e-3, 0.5
 
 
 def scores(model: Grounder, batch: list[Encoded]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -60,9 +64,12 @@ def scores(model: Grounder, batch: list[Encoded]) -> tuple[torch.Tensor, torch.T
 
 
 @torch.no_grad()
-def likeliest(model: Grounder, bag: list[Encoded]) -> Encoded:
-    """Return the excerpt that best earns its text's label, as the model now reads it."""
-    return bag[int(scores(model, bag)[0].argmax())] if len(bag) > 1 else bag[0]
+def deciding(model: Grounder, bag: list[Encoded]) -> Encoded:
+    """Return the excerpt that best earns its text's label, or, of a text that says nothing, the most misleading."""
+    if len(bag) == 1:
+        return bag[0]
+    earned = scores(model, bag)[0]
+    return bag[int(earned.argmin() if bag[0].allowed[ANSWERS.index("co_mention")] else earned.argmax())]
 
 
 def train_round(
@@ -71,7 +78,7 @@ def train_round(
     chance, losses, started = random.Random(number), defaultdict(list), time.process_time()
     bags = [bag for name, count in ROUND.items() for bag in sources.draw(name, dealt[name], count, chance)]
     dealt.update(ROUND)
-    steps = batches([likeliest(model, bag) for bag in bags], chance)
+    steps = batches([deciding(model, bag) for bag in bags], chance)
     for step, batch in enumerate(steps):
         progress = number + (step + 0.5) / len(steps)
         for group, rate in zip(optimiser.param_groups, (RATE, RATE_OF_HEADS), strict=True):

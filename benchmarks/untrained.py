@@ -6,6 +6,7 @@ It reads an edge's whole text, or the plain judge's four windows of a fact's pag
 import random
 
 import numpy as np
+from grounding import edge_rows
 from speed import plain_windows
 
 from edgeproof.core.domain.claim import Claim
@@ -13,9 +14,9 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.evaluation.metrics import balanced_accuracy
 
-from datasets import business, cached_entailment, examples, grounding, is_held_out, parser, schema, semrep
+from datasets import business, cached_entailment, examples, parser, schema
 
-SETS = ("webnlg", "redocred", "semrep", "business", "factbench", "dbpedia", "yago")
+SETS = ("webnlg", "redocred", "semrep", "neighbours", "business", "factbench", "dbpedia", "yago")
 
 
 def main() -> None:
@@ -33,11 +34,8 @@ def main() -> None:
             if name == "business":
                 chunks, edges = business("test")
                 found = [edge | {"passage": chunks[edge["chunk"]]["text"], "label": edge["true"]} for edge in edges]
-            elif name == "semrep":
-                found = semrep(options.data, "test")
             else:
-                found = [row for row in grounding(options.data, name, "test") if is_held_out(row["predicate"])]
-            found = random.Random(0).sample(found, min(options.rows, len(found)))
+                found = edge_rows(options.data, name, most=options.rows)
             claims = [Claim(row["subject"], row["predicate"], row["object"]) for row in found]
             asked = [([r["passage"]], affirmed(c, Schema()), r["label"]) for r, c in zip(found, claims, strict=True)]
         answers = [model.infer([(text, sentence) for text in texts]) for texts, sentence, _ in asked]

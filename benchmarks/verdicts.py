@@ -35,12 +35,13 @@ def report_facts(results: list[dict], gold: dict[str, dict]) -> None:
     for name in ("gemma2:9b/rag", "qwen2.5:7b/giv-f"):
         said = np.array([bool(gold[r["id"]]["recorded"].get(name)) for r in results])
         print(f"  recorded {name}: {balanced_accuracy(truth, said)[0]:.3f}")
-    print(f"  true facts refuted: {np.mean([r['verdict'] == 'refuted' for r in np.array(results)[truth]]):.3f}")
+    print(f"  true facts refuted: {sum(r['verdict'] == 'refuted' for r in np.array(results)[truth])} of {truth.sum()}")
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    arguments.add_argument("--pooled", action="store_true", help="check FactBench again, searching all of its pages")
     options = arguments.parse_args()
     for name in options.sets:
         folder = options.data / name
@@ -52,7 +53,7 @@ def main() -> None:
             (job,) = stack.rows("add", folder / "documents.jsonl.gz")
             print(f"{name}: added {job['loaded']} documents in {time.monotonic() - started:.0f} s")
             report_facts(check(stack, scratch, folder, triples), gold)
-            if name == "factbench":
+            if name == "factbench" and options.pooled:
                 print("factbench, searching the pooled pages")
                 report_facts(check(stack, scratch, folder, [row | {"documents": None} for row in triples]), gold)
 

@@ -1,6 +1,7 @@
 """The grounding model's training examples, from each labelled set. Only their training parts are read."""
 
 import csv
+import json
 import random
 import re
 from collections import defaultdict
@@ -110,6 +111,24 @@ def from_labels(name: str) -> Iterator[Labelled]:
                 answers.add("hedge")
             allowed = ANOTHER if answers == UNSTATED else frozenset(answers)
             yield Labelled(_claim(row), row["text"], allowed, right_object=row.get("right"))
+
+
+def from_paragraphs(chance: random.Random) -> Iterator[Labelled]:
+    """Yield the model-labelled edges of encyclopedic paragraphs, and false ones that pair their ends wrongly."""
+    for line in (LABELS / "paragraphs.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        text, stated = row["text"], row["stated"]
+        yield from (Labelled(Claim(*edge), text, STATED) for edge in stated)
+        yield from (Labelled(Claim(*edge), text, ANOTHER | REVERSED) for edge in row["unstated"])
+        linked = {frozenset((subject, object_)) for subject, _, object_ in stated}
+        mixed = [
+            Claim(subject, predicate, object_)
+            for (subject, predicate, own), (_, _, object_) in permutations(stated, 2)
+            if subject != object_ and {subject, object_} not in linked and own[-1].isdigit() == object_[-1].isdigit()
+        ]
+        yield from (
+            Labelled(claim, text, ANOTHER | REVERSED, 0.7) for claim in chance.sample(mixed, min(3, len(mixed)))
+        )
 
 
 def from_semrep(data: Path) -> Iterator[Labelled]:

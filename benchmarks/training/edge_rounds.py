@@ -18,6 +18,7 @@ from edgeproof.core.judges.grounding.model import ANSWERS, marked, pieces_of
 from edgeproof.core.text.windows import find_windows
 from training import edge_examples
 from training.dated_edges import dated_edges
+from training.edge_neighbours import neighbour_edges
 from training.edge_variants import ANOTHER, STATED, Labelled, inverted, variant, with_longer_name
 from training.news_templates import news_edges
 
@@ -53,13 +54,15 @@ def encoded(excerpt: Excerpt, one: Labelled, source: str) -> Encoded:
 
 
 def bag(one: Labelled, source: str, chance: random.Random) -> list[Encoded]:
-    """Return the excerpts of which at least one has the example's label."""
+    """Return the excerpts of which at least one has the example's label. If that is `co_mention`, all have it."""
     document, edge = Document("text", one.text), edge_of(one.claim, Schema())
     found = find_excerpts(edge, document, 3)
     if len(found) > 1 and len(one.text) < 200 and chance.random() < 0.5:
         found = [replace(found[0], text=one.text)]
     elif found and "co_mention" in one.answers:
-        found = [chance.choice(found[:1] + found[:2])]
+        found = (
+            chance.sample(found, min(2, len(found))) if len(one.text) > 300 else [chance.choice(found[:1] + found[:2])]
+        )
     return [each for excerpt in found if len((each := encoded(excerpt, one, source)).ids) <= LONGEST]
 
 
@@ -100,6 +103,8 @@ class Sources:
         sets["dated"] = list(dated_edges(sorted({one.claim.subject for one in sets["news"]}), 2000, chance))
         firms = sorted({one.claim.subject for one in sets["news"] if one.claim.predicate in FIRMS_FIRST})
         sets["made-up news"] = list(news_edges(firms, 4000, chance))
+        sets["neighbours"] = list(neighbour_edges("train", 8000, chance))
+        sets["paragraphs"] = list(edge_examples.from_paragraphs(chance))
         for name in VARIED:
             sets[f"{name} by rule"] = list(self._variants(sets[name], chance))
         self.sets = {name: chance.sample(found, len(found)) for name, found in sets.items()}

@@ -8,6 +8,7 @@ from functools import cached_property
 from edgeproof.core.domain.document import Document, Passage
 from edgeproof.core.judges.grounding.edges import Edge
 from edgeproof.core.judges.grounding.knowledge.cues import CUES
+from edgeproof.core.judges.grounding.knowledge.other_names import other_names
 from edgeproof.core.judges.grounding.knowledge.places import without_inner_place
 from edgeproof.core.judges.grounding.mentions import Mentions, Span, find_ends, initials
 from edgeproof.core.text.abbreviations import abbreviations
@@ -77,6 +78,18 @@ def _with_abbreviations(edge: Edge, document: Document) -> Edge:
     return Edge(edge.wording, extended(edge.subjects), extended(edge.objects))
 
 
+def _with_known_names(edge: Edge, document: Document) -> Edge:
+    """Add the well-known other names of each end that the document does not name as the edge does."""
+    held = split(document).postings
+
+    def extended(names: tuple[str, ...]) -> tuple[str, ...]:
+        if any(all(term in held for term in name_terms(name)) for name in names):
+            return names
+        return tuple(dict.fromkeys((*names, *(other for name in names for other in other_names(name)))))
+
+    return Edge(edge.wording, extended(edge.subjects), extended(edge.objects))
+
+
 class _Search:
     """One edge's ends in one document. A sentence is searched once, and only when it is needed."""
 
@@ -123,7 +136,7 @@ class _Search:
         sentence, spans = text.text(at), [span for end in ends for span in end.spans[:3]]
         is_whole = len(sentence) <= WHOLE_SENTENCE or not spans
         pieces.append(sentence if is_whole else _clipped(sentence, spans, AROUND_A_MENTION, OPENING))
-        shown = without_inner_place(" ".join(" ".join(pieces).split()), self.edge.objects[0])
+        shown = without_inner_place(" ".join(" ".join(pieces).split()), self.edge.objects[0], self.edge.subjects[0])
         first = at - 1 if at - 1 in context else at
         passage = text.document.passage(text.sentences[first].start, text.sentences[at].end)
         return Excerpt(text.document, passage, sentence, shown, self.edge, score)
@@ -140,7 +153,7 @@ def find_excerpts(edge: Edge, document: Document, most: int) -> list[Excerpt]:
     An end need not be named word for word: a text that names neither still gives its best sentence.
     """
     text = split(document)
-    search = _Search(_with_abbreviations(edge, document), text)
+    search = _Search(_with_abbreviations(_with_known_names(edge, document), document), text)
     worded = shares(weights(name_terms(edge.words), [text]), text)
     ranked = sorted(range(len(text.sentences)), key=lambda at: -sum(one.get(at, 0) for one in (*search.shares, worded)))
     candidates = [at for at in ranked[:MOST_CANDIDATES] if not is_instruction(text.text(at))]

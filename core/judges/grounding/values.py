@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from edgeproof.core.judges.grounding.edges import ENDS, End
 from edgeproof.core.judges.grounding.excerpts import Excerpt
-from edgeproof.core.judges.grounding.knowledge.places import may_overlap
+from edgeproof.core.judges.grounding.knowledge.places import is_said_within, may_overlap
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.text.edge_properties import PropertyKind, property_kind
 from edgeproof.core.text.quantities import AMOUNT, DATE, SHARE, currency_of, number_of, same_amount, same_day
@@ -45,6 +45,8 @@ def right_value(excerpt: Excerpt, end: End, model: GroundingModel) -> tuple[str,
         return None
     value = min(others, key=lambda one: max(one.start() - pointed, pointed - one.end(), 0))[0].removesuffix("'s")
     if {DATE: same_day, _FIGURE: same_amount, _NAME: may_overlap}[kind](own, value):
+        return None
+    if kind is _NAME and is_said_within(excerpt.text, value, own):
         return None
     sure = _states(replace(excerpt, edge=excerpt.edge.with_end(end, value)), model)
     return (value, sure) if sure > SURE_OF_VALUE else None

@@ -211,9 +211,9 @@ def test_edges_that_more_texts_state_sort_first_and_a_new_text_is_noticed(graph)
         given_inline("Karl Imhof", opening)
     run(graph, "neo4j-graphrag")
     eventually(lambda: ranked() == [("Karl Imhof", 2), ("Edda Roux", 1)])
-    for opening in ("At thirty", "After the war"):
+    for opening in ("At thirty", "After the war", "Against advice", "One winter"):
         given_inline("Edda Roux", opening)
-    eventually(lambda: ranked() == [("Edda Roux", 3), ("Karl Imhof", 2)])
+    eventually(lambda: ranked() == [("Edda Roux", 5), ("Karl Imhof", 2)])
 
 
 def test_microsoft_graphrags_descriptions_are_read_against_its_text_units(graph):
@@ -258,3 +258,68 @@ def test_a_dry_run_tries_a_schema_without_storing_it_and_a_wrong_place_is_named(
         with pytest.raises(ApiError, match=r"Chunk\.text"):
             graph.client.watch(models.WatchOptions(types=["LINK"], documents=place))
     assert graph.client.watches() == []
+
+
+def firms(stack, text, *edges, date=None):
+    """Writes a chunk that is linked to the ends of its edges. An edge is (start, type, end, properties)."""
+    stack.cypher(
+        "CREATE (c:Chunk {text: $text, date: $date}) WITH c UNWIND $edges AS e "
+        "MERGE (s:Firm {name: e[0]}) MERGE (o:Firm {name: e[2]}) MERGE (c)-[:MENTIONS]->(s) MERGE (c)-[:MENTIONS]->(o) "
+        "CREATE (s)-[r:$(e[1])]->(o) SET r = e[3]",
+        text=text,
+        date=date,
+        edges=[list(one) for one in edges],
+    )
+
+
+def said(stack, type_, wanted):
+    query = f"MATCH ()-[r:{type_} {{source_says: $says}}]->() RETURN properties(r) AS r"
+    return eventually(lambda: stack.cypher(query, says=wanted))[0]["r"]
+
+
+def test_a_business_graph_is_read_for_plans_directions_amounts_and_endings_and_then_mended(graph):
+    firms(graph, "Tern Group plans to acquire Birch Foods next year.", ("Birch Foods", "ACQUIRED_BY", "Tern Group", {}))
+    firms(graph, "Cedar Labs supplies Dune Air.", ("Dune Air", "SUPPLIES", "Cedar Labs", {}))
+    deal = {"date": "2018-05-01", "price": "480 million euros"}
+    firms(
+        graph,
+        "Elm Press bought Fern Books in March 2021, for 48 million euros.",
+        ("Elm Press", "BOUGHT", "Fern Books", deal),
+    )
+    firms(
+        graph,
+        "Ilse Varga is chief executive of Gale Bank.",
+        ("Ilse Varga", "CEO_OF", "Gale Bank", {}),
+        date="2020-01-01",
+    )
+    firms(
+        graph,
+        "Port dues were cut. The new levy increases the price of gravel.",
+        ("levy", "INCREASES", "price of gravel", {}),
+    )
+    graph.run("watch", "--all", "--documents", "Chunk.text")
+    assert said(graph, "ACQUIRED_BY", "planned")["verdict"] == "unverified"
+    assert said(graph, "SUPPLIES", "reversed")["verdict"] == "refuted"
+    assert said(graph, "BOUGHT", "other_value")["verdict"] == "refuted"
+    assert said(graph, "INCREASES", "states")["verdict"] == "supported"
+    assert said(graph, "CEO_OF", "states")["verdict"] == "supported"
+    firms(graph, ending := "Ilse Varga has resigned from Gale Bank.", date="2024-05-01")  # Linked to nothing.
+    ended = said(graph, "CEO_OF", "former")
+    assert (ended["verdict"], ended["evidence_passages"][0]) == ("refuted", ending)
+    errors = {one.type: one.errors[0] for one in graph.client.report(["BOUGHT", "SUPPLIES"]).types if one.watched}
+    assert errors["BOUGHT"].examples[0].wrong_properties.keys() == {"date", "price"}
+    graph.cypher(errors["SUPPLIES"].cypher)
+    assert said(graph, "SUPPLIES", "states")["verdict"] == "supported"
+
+
+def test_graphitis_bounds_in_time_count(graph):
+    fact = "Teo Galli works at Skarv Marine."
+    episode(graph, "job", fact, ("Teo Galli", "WORKS_AT", "Skarv Marine", fact))
+    run(graph, "Graphiti")
+    assert said(graph, "RELATES_TO", "states")["verdict"] == "supported"
+    graph.cypher("MATCH ()-[r:RELATES_TO]->() SET r.valid_at = datetime() + duration('P1Y')")
+    assert said(graph, "RELATES_TO", "planned")["verdict"] == "unverified"
+    graph.cypher(
+        "MATCH ()-[r:RELATES_TO]->() SET r.valid_at = datetime('2019-01-01T00:00Z'), r.invalid_at = datetime('2022-01-01T00:00Z')"
+    )
+    assert said(graph, "RELATES_TO", "former")["verdict"] == "refuted"

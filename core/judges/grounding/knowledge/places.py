@@ -24,8 +24,15 @@ def may_overlap(one: str, other: str) -> bool:
     return first != second or first in ("continents", "unions") or bool({*name_terms(one)} & {*name_terms(other)})
 
 
-def without_inner_place(text: str, name: str) -> str:
-    """Return a text with "in Lyon, France" as "in France", if `name` is that country or state."""
+def is_said_within(text: str, one: str, other: str) -> bool:
+    """Return whether a text puts either place inside the other, as "Kiel, in the Duchy of Holstein" does."""
+    link = rf"(?:, {_PLACE})*(?:,| \(|,? \(?(?:(?:then|now) )?(?:in|part of|an? \w+ (?:of|in))) ?(?:the )?"
+    return any(re.search(rf"{re.escape(a)}{link}{re.escape(b)}", text) for a, b in ((one, other), (other, one)))
+
+
+def without_inner_place(text: str, name: str, kept: str) -> str:
+    """Return a text with "in Lyon, France" as "in France", if `name` is that region and `kept` is not Lyon."""
     if name.casefold() not in _regions():
         return text
-    return re.sub(rf"\bin (?:{_PLACE}, ){{1,2}}(?={re.escape(name)}\b(?! [A-Z]))", "in ", text)
+    inner = rf"\bin (?:{_PLACE}, ){{1,2}}(?={re.escape(name)}\b(?! [A-Z]))"
+    return re.sub(inner, lambda found: found[0] if kept.casefold() in found[0].casefold() else "in ", text)
