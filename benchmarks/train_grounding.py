@@ -39,6 +39,7 @@ ROUND = {
     "own words": 15,
     "other names": 50,
     "pages": 50,
+    "about another": 40,
     "neighbours": 420,
 }
 """How many examples of each set one round has."""

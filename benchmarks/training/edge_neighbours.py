@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from edgeproof.core.domain.claim import Claim
 from training.edge_examples import LABELS
-from training.edge_variants import ANOTHER, STATED, Labelled, inverted
-from training.news_templates import FIRST_NAMES, SURNAMES
+from training.edge_variants import ANOTHER, REVERSED, STATED, Labelled, inverted
+from training.news_templates import FIRST_NAMES, SURNAMES, TRADES
 
 FIRM_WORDS = "Alder Brill Corvo Dantec Evora Fennick Galt Hexa Isolde Juno Kemper Lumen Norda Orrin Pavo Quill".split()
 FIRM_ENDINGS = ["", "", " Labs", " Group", " Foods", " Bank", " Systems", " Energy", " & Sons", " Motors"]
@@ -22,6 +22,9 @@ INTRODUCTIONS = {
     "person": "A is a well-known figure|A (also known by his initials) has had a long career|Much has been said of A",
     "firm": "A is a mid-sized company|A has about 300 staff|A was in the news this week",
 }
+DOINGS = (
+    "bakes bread|builds ferries|sells shoes|makes cables|is a lender|had a good year|prints books|is growing".split("|")
+)
 _HERS = {"his": "her", "him": "her", "he": "she"}
 
 
@@ -113,9 +116,10 @@ def neighbour_edges(part: str, count: int, chance: random.Random) -> Iterator[La
         text = _filled(_text(own, aside, relation.kinds[0], chance), {"A": a, "B": b, "C": c}, chance)
         a, b, c = (re.sub(r"^(?:the|an?) ", "", name) for name in (a, b, c))
         claim = Claim(a, chance.choice(relation.predicates), b)
-        one = Labelled(
-            claim, text, STATED if is_stated else ANOTHER, right_object=c if aside and not is_stated else None
-        )
+        # Between two firms, the neighbour may be the same relation the other way round.
+        missed = ANOTHER | REVERSED if relation.kinds == ("firm", "firm") else ANOTHER
+        right = c if aside and not is_stated else None
+        one = Labelled(claim, text, STATED if is_stated else missed, right_object=right)
         yield inverted(one) if claim.predicate.endswith(("ED", "_OF")) and chance.random() < 0.3 else one
 
 
@@ -126,3 +130,21 @@ def neighbour_rows(part: str) -> list[dict]:
         | {"id": str(number), "passage": one.text, "label": one.answers == STATED}
         for number, one in enumerate(neighbour_edges(part, 300, random.Random(0)))
     ]
+
+
+def about_another(count: int, chance: random.Random) -> Iterator[Labelled]:
+    """Yield edges whose relation is stated, half of them of another subject: by its name, or as "the company"."""
+    names = _names()
+    relations = [one for family in families("train") for one in family if one.predicates]
+    relations = [one for one in relations if one.kinds[0] in ("firm", "drug", "protein")]
+    for relation in chance.choices(relations, [3 if one.kinds[0] == "drug" else 1 for one in relations], k=count):
+        a, c = chance.sample(names[relation.kinds[0]], 2)
+        b = chance.choice([name for name in names[relation.kinds[1]] if name not in (a, c)])
+        text = _clause(chance.choice(relation.wordings))
+        if relation.kinds[0] == "firm":
+            first, second = chance.sample(DOINGS, 2)
+            text = f"C {first}. A {second}. " + re.sub(r"\bA\b", f"the {chance.choice(TRADES[:4])}", text)
+        text, is_stated = _filled(f"{text}.", {"A": a, "B": b, "C": c}, chance), chance.random() < 0.45
+        claim = Claim(a if is_stated else c, chance.choice(relation.predicates), b.removeprefix("the "))
+        if a.split()[0] != c.split()[0]:
+            yield Labelled(claim, text, STATED) if is_stated else Labelled(claim, text, ANOTHER, right_subject=a)

@@ -18,7 +18,7 @@ from edgeproof.core.judges.grounding.model import ANSWERS, marked, pieces_of
 from edgeproof.core.text.windows import find_windows
 from training import edge_examples
 from training.dated_edges import dated_edges
-from training.edge_neighbours import neighbour_edges
+from training.edge_neighbours import about_another, neighbour_edges
 from training.edge_variants import ANOTHER, STATED, Labelled, inverted, variant, with_longer_name
 from training.news_templates import news_edges
 
@@ -104,6 +104,7 @@ class Sources:
         firms = sorted({one.claim.subject for one in sets["news"] if one.claim.predicate in FIRMS_FIRST})
         sets["made-up news"] = list(news_edges(firms, 4000, chance))
         sets["neighbours"] = list(neighbour_edges("train", 8000, chance))
+        sets["about another"] = list(about_another(2000, chance))
         sets["paragraphs"] = list(edge_examples.from_paragraphs(chance))
         for name in VARIED:
             sets[f"{name} by rule"] = list(self._variants(sets[name], chance))

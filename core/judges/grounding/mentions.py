@@ -121,11 +121,11 @@ def _mentions(names: Iterable[str], text: str, document: str) -> Mentions:
         or [span for terms in forms.values() for span in _reworded(terms, tokens)]
         or [span for form in forms for span in _abbreviated(form, text)]
     )
-    if whole:
-        return Mentions(tuple(whole))
     parts = [(form, span) for form, terms in forms.items() for span in _in_part(terms, tokens)]
+    parts = [(form, (a, b)) for form, (a, b) in parts if not any(a < end and start < b for start, end in whole)]
     short = {span for form, span in parts if _is_short_form(form, text, span, document)}
-    return Mentions(tuple(sorted(short)), tuple(sorted({span for _, span in parts} - short)))
+    partial = () if whole else tuple(sorted({span for _, span in parts} - short))
+    return Mentions(tuple(sorted({*whole, *short})), partial)
 
 
 def find_ends(

@@ -82,14 +82,20 @@ def read_pages(asked: Asked, named: Edge, documents: Sequence[Document], model: 
 
 
 def _without_strays(readings: list[Reading]) -> list[Reading]:
-    """Let outvoted denials take no side. They are usually about a namesake."""
+    """Let a denial take no side if it is outvoted, or is another value from one page. It is usually of a namesake.
+
+    Nor does a reversal, which on such pages mostly shows a predicate that holds both ways, as an alias does.
+    """
     supporting, refuting = (
         {one.excerpt.document.study for one in readings if one.stance == stance} for stance in ("supports", "refutes")
     )
     outvoted = len(supporting) > 2 * len(refuting)
-    return [
-        replace(one, outranked=True) if outvoted and one.against and one.says != "former" else one for one in readings
-    ]
+
+    def is_stray(one: Reading) -> bool:
+        is_lone_value = one.says == "other_value" and len(refuting) < 2
+        return one.says != "former" and (outvoted or is_lone_value or one.says == "reversed")
+
+    return [replace(one, outranked=True) if one.against and is_stray(one) else one for one in readings]
 
 
 def _features(readings: list[Reading], windows: Windows) -> Features:

@@ -13,7 +13,7 @@ from edgeproof.core.judges.grounding.values import right_value, with_likeliest_n
 
 STATED = 0.6
 """The probability that an excerpt needs to support an edge."""
-LONG_TEXT, STATED_IN_LONG, STATED_ACROSS_LONG = 500, 0.85, 0.97
+LONG_TEXT, STATED_IN_LONG, STATED_ACROSS_LONG = 500, 0.85, 0.95
 """A text of more characters has more names to confuse, so it needs more, and most where the ends are in two sentences.
 These gave a precision of 93% on Re-DocRED's tuning rows."""
 STATED_UNNAMED = 0.97

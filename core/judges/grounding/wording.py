@@ -43,6 +43,8 @@ def what_sources_say(attestations: Iterable[Attestation], negated: bool) -> str:
     for own in by_study.values():
         if says := source_says(own):
             groups.setdefault(of_negated(says) if negated else says, []).extend(a for a in own if a.says == says)
+    if len(groups) > 1:  # Beside a source that bears on the claim, one about something else is not worth a sentence.
+        groups.pop("not_named", None)
     return " ".join(text.format(names(groups[s]), _cue(s, groups[s])) for s, text in _SAID.items() if s in groups)
 
 

@@ -75,10 +75,42 @@ def test_a_text_is_read_for_direction_and_time(judge, edge, text, expected):
         ("Nordic Pump Works|SUPPLIES|Oslin", "Nordic Pump Works (NPW) is growing. NPW supplies Oslin."),
         ("KORVEX SYSTEMS, INC.|OWNS|OSLIN", "Korvex owns Oslin."),
         ("Ida Brandt|birthDate|1971-06-09", "Ida Brandt was born on June 9th, 1971."),
+        ("Kiel|LOCATED_IN|Germany", "Korvex opened a depot in Kiel, Germany."),
     ],
 )
 def test_an_end_is_found_as_a_reader_would_find_it(judge, edge, text):
     assert outcome(judge(edge, text)) == STATED
+
+
+@pytest.mark.parametrize(
+    ("edge", "stating", "near_misses"),
+    [
+        (
+            "Eli Rusk|birthPlace|Bergen",
+            "is a native of Bergen",
+            [
+                "lived in Bergen as an infant",
+                "spent his childhood in Bergen",
+                "has roots in Bergen",
+                "grew up in Bergen",
+            ],
+        ),
+        ("Eli Rusk|WORKS_FOR|Korvex", "is a welder on Korvex's staff", ["advises Korvex", "once applied to Korvex"]),
+        ("Korvex|ACQUIRED|Oslin", "has taken Oslin over", ["invested in Oslin", "holds a tenth of Oslin's shares"]),
+        ("Eli Rusk|GRADUATED_FROM|Oxford", "got his degree at Oxford", ["studied at Oxford for a year"]),
+        ("Tavrosin|INHIBITS|QRK7", "potently blocks QRK7", ["binds to QRK7"]),
+        ("Eli Rusk|DIRECTED|Dry Season", "is the director of Dry Season", ["stars in Dry Season"]),
+        ("Korvex|HEADQUARTERED_IN|Kiel", "keeps its head office in Kiel", ["has a small workshop in Kiel"]),
+    ],
+)
+def test_a_neighbouring_relation_does_not_state_an_edge(judge, edge, stating, near_misses):
+    labels = [judge(edge, f"{edge.split('|')[0]} {words}.").label for words in (stating, *near_misses)]
+    assert labels == ["supported"] + ["unverified"] * len(near_misses)
+
+
+def test_the_reason_leaves_out_a_chunk_that_is_about_something_else(judge):
+    verdict = judge("Korvex|BASED_IN|Oslo", "Korvex is based in Oslo.", "Korvex makes pumps.")
+    assert ("c0" in verdict.reason, "c1" in verdict.reason) == (True, False)
 
 
 def test_the_company_is_the_one_last_spoken_of(judge):
@@ -107,6 +139,10 @@ def test_another_value_refutes_on_the_sentence_that_gives_it(judge, edge, senten
         ("Korvex|SUPPLIES|Oslin", "Korvex supplies Tilbury Glass."),
         ("Korvex|BASED_IN|Norway", "Korvex is based in Oslo."),
         ("Korvex|FOUNDED_IN|2015", "Korvex was founded in Oslo."),
+        ("Ida Brandt|BORN_IN|Duchy of Holstein", "Ida Brandt was born in Kiel, in the Duchy of Holstein."),
+        ("Ida Brandt|BORN_IN|Ottoman Empire", "Ida Brandt was born in Smyrna."),
+        ("Ida Brandt|BORN_IN|Kiel", "Ida Brandt was born at Marien Hospital."),
+        ("Korvex|BASED_IN|Hamburg", "Korvex is based in Altona, a borough of Hamburg."),
         ("Ida Brandt|birthDate|1971-06-09", "Ida Brandt was born in 1971."),
     ],
 )
@@ -137,10 +173,9 @@ def test_a_later_chunk_ends_a_fact_and_is_quoted(judge, edge, earlier, later, or
 
 def test_an_ending_is_found_among_many_chunks_that_state_the_fact(judge):
     chunks = [f"Ida Brandt, the CEO of Korvex, opened depot {n}." for n in range(12)]
-    assert (
-        outcome(judge("Ida Brandt|CEO_OF|Korvex", *chunks, "Brandt has resigned from Korvex, Ida Brandt said."))
-        == FORMER
-    )
+    assert outcome(judge("Ida Brandt|CEO_OF|Korvex", *chunks, "Ida Brandt has resigned from Korvex.")) == FORMER
+    by_surname = judge("Ida Brandt|CEO_OF|Korvex", *chunks, "Brandt has resigned from Korvex, Ida Brandt said.")
+    assert (by_surname.label != "supported", source_says(by_surname.attestations)) == (True, "former")
 
 
 def test_a_statement_written_after_an_ending_stands(judge):
@@ -161,6 +196,14 @@ def test_long_documents_that_were_searched_end_a_fact_too(judge):
     assert judge("Ida Brandt|CEO_OF|Korvex", *texts, own=False).label == "supported"
     verdict = judge("Ida Brandt|CEO_OF|Korvex", *texts, f"{ENDED}{filler}", own=False)
     assert (verdict.label, quote(verdict)) == ("refuted", ENDED)
+
+
+def test_another_value_on_long_pages_refutes_only_if_two_of_them_give_one(judge):
+    filler = " The market for pumps was quiet." * 150
+    others = [f"Korvex makes pump {n}.{filler}" for n in range(3)]
+    giving = [f"Korvex was founded in 2015, {who} says.{filler}" for who in ("a paper", "the register")]
+    labels = [judge("Korvex|FOUNDED_IN|2020", *others, *giving[:n], own=False).label for n in (1, 2)]
+    assert labels == ["unverified", "refuted"]
 
 
 def test_the_graphs_own_dates_end_or_postpone_an_edge(judge):

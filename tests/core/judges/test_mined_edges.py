@@ -78,11 +78,24 @@ def test_every_kind_of_predicate_says_what_its_source_does(judge, claim, sentenc
 
 
 def test_a_text_miners_name_from_a_vocabulary_is_read_and_another_drug_is_not_taken_for_an_end(judge):
-    hares = Claim("tularemia", "PROCESS_OF", "Lepus capensis")
+    hares = Claim("tularemia", "PROCESS_OF", "Leporidae")
     assert judge(hares, "Tularemia was found in European brown hares.", reader="semrep").label == "supported"
     assert judge(hares, "Tularemia was not found in European brown hares.", reader="semrep").label != "supported"
     assert judge(replace(hares, subject_id="UMLS:C0041351"), "Tularemia occurs in brown hares.").label == "supported"
     assert judge(EDGE, "Dasatinib inhibits ABL kinase.").label == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("claim", "sentence", "label"),
+    [
+        ("tularemia|PROCESS_OF|Lepus capensis", "Tularemia was found in European brown hares.", "supported"),
+        ("tularemia|PROCESS_OF|Danio rerio", "Tularemia was found in European brown hares.", "unverified"),
+        ("Acetaminophen|TREATS|Pyrexia", "Paracetamol is an effective treatment for fever.", "supported"),
+        ("Aspirin|TREATS|Pyrexia", "Paracetamol is an effective treatment for fever.", "unverified"),
+    ],
+)
+def test_an_end_is_found_under_a_well_known_name_that_shares_no_word(judge, claim, sentence, label):
+    assert judge(Claim(*claim.split("|")), sentence).label == label
 
 
 def test_a_denial_states_the_negated_claim(judge):

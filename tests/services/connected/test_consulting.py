@@ -27,7 +27,7 @@ def test_the_cascade_asks_a_chat_model_only_when_the_local_judge_is_unsure(outsi
     outside.add(
         {
             "id": "people",
-            "text": "Ada Voss was born in Bergen.\nEli Rusk grew up in Bergen.",
+            "text": "Ada Voss was born in Bergen.\nEli Rusk is a Bergen boy.",
         }
     )
     calls = len(outside.chat.requests)
@@ -150,10 +150,10 @@ def test_work_is_traced_and_logged_as_json(outside):
 
 def test_the_cascade_stops_asking_a_model_that_reviews_show_to_spoil_verdicts(outside):
     def unsure(name):
-        outside.add({"id": name, "text": f"{name} grew up in Bergen."})
+        outside.add({"id": name, "text": f"{name} is a Bergen boy."})
         return outside.write(triple(name, "birthPlace", "Bergen", documents=[name]))[0]
 
-    spoilt = [unsure(name) for name in ("Uma Rusk", "Jan Rusk", "Leo Rusk")]
+    spoilt = [unsure(name) for name in ("Kai Rusk", "Jan Rusk", "Leo Rusk")]
     assert {(one.verdict, one.verdict_models[1]) for one in spoilt} == {("supported", "openai:careful")}
     reviews = [outside.client.review(one.claim_id, "refuted") for one in spoilt]
     try:

@@ -9,6 +9,12 @@ import yaml
 from edgeproof.core.text.terms import name_terms
 
 _PLACE = r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,2}"
+_KINDS_BY_WORD = {
+    "unions": "Empire|Kingdom|Republic|Duchy|Federation|Confederation|Colony|Territory|Raj|County|Province|Region|"
+    "District|Distrito|Prefecture|Oblast|Canton|Governorate|Voivodeship|Municipality|Islands?|[A-Z][a-z]+shire",
+    "sites": "Hospital|Clinic|Palace|Castle|Hotel|Prison|Abbey|Street|Avenue|Road|Square|Tower|Building",
+}
+"""A realm or a district may hold a place of any other name, and a site may lie in any town."""
 
 
 @cache
@@ -18,9 +24,15 @@ def _regions() -> dict[str, str]:
     return {name.casefold(): kind for kind, names in kinds.items() for name in names}
 
 
+def _kind(name: str) -> str | None:
+    """Return the size of place that a name is listed as, or that a word in it shows. A town has none."""
+    by_word = (kind for kind, words in _KINDS_BY_WORD.items() if re.search(rf"\b(?:{words})\b", name))
+    return _regions().get(name.casefold().removeprefix("the ")) or next(by_word, None)
+
+
 def may_overlap(one: str, other: str) -> bool:
     """Return whether two names may be of one thing, or of a place and a wider one, as Lyon and France are."""
-    first, second = (_regions().get(name.casefold().removeprefix("the ")) for name in (one, other))
+    first, second = _kind(one), _kind(other)
     return first != second or first in ("continents", "unions") or bool({*name_terms(one)} & {*name_terms(other)})
 
 
