@@ -13,7 +13,7 @@ from edgeproof.core.text.terms import name_terms
 def _groups() -> dict[frozenset[str], list[str]]:
     """Return the names of each listed thing, by the terms of any one of them."""
     kinds = yaml.safe_load((Path(__file__).parent / "other_names.yaml").read_text(encoding="utf-8"))
-    found = defaultdict(list)
+    found: defaultdict[frozenset[str], list[str]] = defaultdict(list)
     for group in (group for groups in kinds.values() for group in groups):
         for name in group:
             found[frozenset(name_terms(name))] += group
