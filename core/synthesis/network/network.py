@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import get_args
 
@@ -71,6 +71,7 @@ class Network:
 
 def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauMethod = "REML") -> Network:
     """Return the network of some comparisons on one outcome. Each connected part has a τ² of its own."""
+    question = replace(question, missing=())  # One claim's missing trials are not those of every comparison.
     choice = choose(comparisons, question)
     whole, scale = choice.whole, choice.whole.scale
     trials = trials_of(choice.studies, scale, whole.measured) if scale else []
