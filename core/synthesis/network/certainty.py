@@ -59,14 +59,18 @@ def _within_study_bias(part: Part, shares: Shares) -> tuple[Rating, str]:
 
 def _reporting_bias(part: Part, shares: Shares) -> tuple[Rating, str]:
     tested = dict.fromkeys(("serious", "not serious", "not assessed"), 0.0)
-    suspects = []
+    suspects, missing = [], []
     for link, share in zip(part.links, shares.links.tolist(), strict=True):
-        if share and len(link.trials) >= FEWEST_STUDIES:
+        unreported = grade.missing_trials(link.results) if share else []
+        if share and (len(link.trials) >= FEWEST_STUDIES or (unreported and link.small_studies == "serious")):
+            missing += [one.number for one in unreported]
             tested[link.small_studies] += share
             suspects += [f"{link.treatment} against {link.comparator}"] * (link.small_studies == "serious")
     if tested["serious"] >= SUSPECT_SHARE:
         where = f"{'; '.join(suspects[:3])}{' and more' * (len(suspects) > 3)}"
-        return "some concerns", f"Small studies differ from large ones in {tested['serious']:.0%} of it ({where})."
+        why = "Small studies differ from large ones"
+        why = f"{why}, or finished trials have no results ({', '.join(missing[:3])})," if missing else why
+        return "some concerns", f"{why} in {tested['serious']:.0%} of it ({where})."
     if tested["not serious"] > 0.5:
         return "no concerns", f"Small studies do not differ from large ones in {tested['not serious']:.0%} of it."
     enough = tested["serious"] + tested["not serious"]

@@ -12,7 +12,7 @@ from typing import Any
 
 from edgeproof.core.domain.claim import CONTROL_WORDS, Claim
 from edgeproof.core.domain.identity import normalise
-from edgeproof.core.domain.study import ARMS, Direction, StudyFacts
+from edgeproof.core.domain.study import ARMS, Direction, MissingTrial, StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Question
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.synthesis import synthesise
@@ -31,6 +31,7 @@ class Comparison:
     comparator: str | None
     """None, or a word for "control", is whatever each trial calls its control."""
     attestations: tuple[Attestation, ...]
+    missing: tuple[MissingTrial, ...] = ()
 
 
 @dataclass(frozen=True)

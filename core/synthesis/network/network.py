@@ -1,7 +1,7 @@
 """Fitting the network of one outcome, part by part."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import get_args
@@ -11,7 +11,7 @@ import numpy as np
 from edgeproof.core.domain.claim import names_a_control
 from edgeproof.core.domain.errors import InputError, NotFoundError
 from edgeproof.core.domain.identity import normalise
-from edgeproof.core.domain.study import RiskOfBias
+from edgeproof.core.domain.study import MissingTrial, RiskOfBias
 from edgeproof.core.domain.verdict import Question
 from edgeproof.core.synthesis.body import Synthesis
 from edgeproof.core.synthesis.estimates import Scale, cells_of
@@ -71,8 +71,14 @@ class Network:
 
 def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauMethod = "REML") -> Network:
     """Return the network of some comparisons on one outcome. Each connected part has a τ² of its own."""
-    question = replace(question, missing=())  # One claim's missing trials are not those of every comparison.
+    comparisons, missing = list(comparisons), defaultdict[frozenset[str], tuple[MissingTrial, ...]](tuple)
+    for one in comparisons:
+        missing[_ends(one.treatment, one.comparator)] += one.missing
     choice = choose(comparisons, question)
+
+    def asked(pair: Pair) -> Question:
+        return replace(question, missing=tuple(dict.fromkeys(missing.get(_ends(*pair), ()))))
+
     whole, scale = choice.whole, choice.whole.scale
     trials = trials_of(choice.studies, scale, whole.measured) if scale else []
     sets = connected(trial.treatments for trial in trials)
@@ -86,16 +92,26 @@ def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauM
         grouped[places[trial.treatments[0]]].append(trial)
     parts: list[Part] = []
     if scale:
-        trivial = trivial_band(whole, scale)
-        parts = [_part(own, choice, question, scale, trivial, tau) for own in grouped.values()]
+        trivial, method = trivial_band(whole, scale), None if question.fixed_effect else tau
+        parts = [_part(own, choice, asked, scale, trivial, method) for own in grouped.values()]
     parts.sort(key=lambda part: (not part.controls, -len(part.treatments), -len(part.trials), part.treatments))
     notes = (*_notes(parts, trials), *choice.notes)
     return Network(whole.measured, scale, whole.time, whole.kind, tuple(parts), tuple(_left_out(choice, trials)), notes)
 
 
+def _ends(*names: str | None) -> frozenset[str]:
+    return frozenset(normalise(name) for name in names if name and not names_a_control(name))
+
+
 def _part(
-    trials: Sequence[Trial], choice: Choice, question: Question, scale: Scale, trivial: float, tau: TauMethod
+    trials: Sequence[Trial],
+    choice: Choice,
+    asked: Callable[[Pair], Question],
+    scale: Scale,
+    trivial: float,
+    tau: TauMethod | None,
 ) -> Part:
+    """Return one connected part. With no method for τ², it has a common effect."""
     _check_errors(trials)
     counts = Counter(name for trial in trials for name in trial.treatments)
     # The model's first treatment is its zero. The best-studied one keeps rounding errors smallest.
@@ -103,9 +119,9 @@ def _part(
     places = {name: at for at, name in enumerate(names)}
     arms = [Arms([places[name] for name in one.treatments], one.values, one.variances) for one in trials]
     model = Model(arms)
-    tau2 = 0.0 if question.fixed_effect else model.tau2(tau)
+    tau2 = model.tau2(tau) if tau else 0.0
     controls = tuple(name for name in choice.controls if name in counts)
-    links, results = _links(trials, choice, question, scale)
+    links, results = _links(trials, choice, asked, scale)
     return Part(
         treatments=tuple(names),
         reference=(*controls, *filter(names_a_control, names), names[0])[0],
@@ -117,9 +133,9 @@ def _part(
         trivial=trivial,
         fit=model.at(tau2),
         tau2=tau2,
-        method=f"network, {FIXED if question.fixed_effect else tau}",
+        method=f"network, {tau or FIXED}",
         decomposition=decomposed(arms, model),
-        is_random=not question.fixed_effect,
+        is_random=bool(tau),
     )
 
 
@@ -133,7 +149,7 @@ def _check_errors(trials: Sequence[Trial]) -> None:
 
 
 def _links(
-    trials: Sequence[Trial], choice: Choice, question: Question, scale: Scale
+    trials: Sequence[Trial], choice: Choice, asked: Callable[[Pair], Question], scale: Scale
 ) -> tuple[tuple[Link, ...], Results]:
     """Return the direct comparisons. Any two arms of a trial are one, whether or not it reports their contrast."""
 
@@ -155,7 +171,7 @@ def _links(
             if one.role in ("direction", "no result") and one.attestation.study not in used
         ]
         counted = (*(studies[row] for row in by_pair[pair]), *others)
-        links.append(Link(*pair, own, Synthesis(question, counted, choice.whole.kind, choice.whole.outcome, scale)))
+        links.append(Link(*pair, own, Synthesis(asked(pair), counted, choice.whole.kind, choice.whole.outcome, scale)))
     return tuple(links), Results(
         np.array([places[pair] for _, pair in rows]),
         np.array([at for at, _ in rows]),

@@ -69,7 +69,7 @@ def _with_own_changes(cells: Sequence[Labelled], is_control: Callable[[Labelled]
     differences = [cell for cell in cells if cell.arm and likeliest(cell.role) == "diff"]
     lines = {line(cell) for cell in differences if is_control(cell) and not _AGAINST.search(words_in(cell.arm_path))}
     own = {
-        cell: replace(cell, role=cell.role | {"arm": cell.role["arm"] + cell.role["diff"], "diff": 0})
+        cell: replace(cell, role={**cell.role, "arm": cell.role["arm"] + cell.role["diff"], "diff": 0})
         for cell in differences
         if line(cell) in lines and likeliest(cell.stage) == "change" and not _AGAINST.search(words_in(cell.arm_path))
     }

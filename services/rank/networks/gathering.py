@@ -112,7 +112,9 @@ def _comparisons(
         for result in _results([current[one.id] for one in own if one.id in current]):
             if _passes(studies, result):
                 pairs[nodes.compared_in(result, [one.claim for one in own])].append(result)
-        yield from (Comparison(*pair, tuple(results)) for pair, results in pairs.items())
+        asked = (current[one.id].question for one in own if one.id in current)
+        missing = tuple(trial for question in asked if question for trial in question.missing)
+        yield from (Comparison(*pair, tuple(results), missing) for pair, results in pairs.items())
 
 
 def _unsettled(records: Sequence[ClaimRecord]) -> Iterator[str]:

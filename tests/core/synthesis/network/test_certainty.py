@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.domain.study import MissingTrial, StudyFacts
 from edgeproof.core.synthesis.network.estimates import estimate_of
 from tests.networks import contrast, only_part
 
@@ -64,6 +66,15 @@ def test_reporting_bias_is_suspected_from_the_comparisons_that_contribute():
     found = [domain("reporting_bias", studies, pair) for pair in ("bp", "ab")]
     assert [one.rating for one in found] == ["no concerns", "some concerns"]
     assert "50% of it (a against p)" in found[1].reason
+
+
+def test_a_trial_with_no_results_counts_against_the_estimates_that_its_comparison_feeds():
+    lacking = replace(study(1, "ap", -0.5, 0.1), missing=(MissingTrial("NCT00000042", 300),))
+    found = [domain("reporting_bias", [lacking, study(2, "bp", -0.1, 0.1)], pair) for pair in ("bp", "ab")]
+    assert [(one.rating, "NCT00000042" in one.reason) for one in found] == [
+        ("not assessed", False),
+        ("some concerns", True),
+    ]
 
 
 def test_what_nothing_can_check_is_not_assessed():
