@@ -150,6 +150,25 @@ def test_parts_are_ranked_apart_doses_stay_apart_and_cypher_sees_a_new_trial_at_
     )
 
 
+def test_doses_that_one_trial_compares_stay_apart_and_merged_names_are_one_treatment(stack, tmp_path):
+    arms = [
+        *(("Lie", "Kappatran 110mg", 4), ("Lie", "Kappatran 150mg", 3), ("Lie", "Wexarin", 5)),
+        *(("Myhre", "Placebo/Control", 7), ("Myhre", "Coumafil", 5)),
+    ]
+    rows = "".join(f"{trial},{name},shin ache,{mean},1,50\n" for trial, name, mean in arms)
+    load(stack, tmp_path, "shins", "source,treatment,outcome,mean,sd,total\n" + rows)
+    assert len(stack.client.network("shin ache", "decreases").parts) == 2
+    stack.run("merge", "Coumafil", "Wexarin")
+    found = stack.client.network("shin ache", "decreases")
+    assert [(row.subject, round(row.effect.estimate, 6), row.evidence) for row in found.rows] == [
+        ("Kappatran 150mg", -4, "indirect"),
+        ("Kappatran 110mg", -3, "indirect"),
+        ("Wexarin", -2, "direct"),
+        ("Placebo/Control", 0, "reference"),
+    ]
+    assert stack.client.network("shin ache", "decreases", reference="coumafil").parts[0].reference == "Wexarin"
+
+
 def test_an_agent_gets_the_ranking_one_treatments_league_and_a_meta_regression(cough):
     found = call(cough, "rank_network", outcome=OUTCOME, predicate="decreases")
     assert [row["subject"] for row in found["rows"]] == ORDER
