@@ -44,16 +44,21 @@ const splits = (found) => table(found.splits, {
   "Direct share": (one) => percent(one.direct_share), "They differ": (one) => one.p_value != null && pValue(one.p_value),
 }, "cards");
 
-/** Each estimate's domains and the studies behind it, drawn only once it is opened. */
-function reasons(found) {
-  const behind = Map.groupBy(found.contributions, (one) => one.subject);
-  const fill = (row) => [
+/** Each estimate's domains and the studies behind it, drawn once it is opened. The contributions are long, so they are fetched only then. */
+function reasons(found, parameters) {
+  let behind;
+  const fill = (row, { contributions }) => [
     table(row.domains, { Domain: (one) => words(one.name), Rating: (one) => badge(one.rating), Why: (one) => h("span.soft", one.reason) }, "cards.domains"),
-    h("p.soft", "From ", (behind.get(row.subject) ?? []).map((one) => `${one.study} (${(100 * one.share).toFixed(1)}%)`).join(", "), "."),
+    h("p.soft", "From ", contributions.filter((one) => one.subject === row.subject).map((one) => `${one.study} (${(100 * one.share).toFixed(1)}%)`).join(", "), "."),
   ];
-  return found.rows.filter((row) => row.evidence !== "reference").map((row) =>
-    h("details.item", { ontoggle: ({ target }) => target.children.length < 2 && target.append(h("div.stack", fill(row))) },
-      h("summary", `${row.subject} against ${row.comparator} `, badge(row.evidence))));
+  return found.rows.filter((row) => row.evidence !== "reference").map((row) => {
+    const place = h("div.stack");
+    async function ontoggle() {
+      behind ??= get("/rankings/network", { ...parameters, detail: "contributions" }).catch((error) => { behind = null; throw error; });
+      place.replaceChildren(...fill(row, await behind));
+    }
+    return h("details.item", { ontoggle }, h("summary", `${row.subject} against ${row.comparator} `, badge(row.evidence)), place);
+  });
 }
 
 const studies = (listed) => table(listed, {
@@ -88,7 +93,7 @@ export async function networkPage(given) {
   let refusal = "Choose an outcome.";
   const refused = (error) => { if (![400, 404].includes(error.status)) throw error; refusal = error.message; };
   const [found, outcomes] = await Promise.all([
-    outcome && get("/rankings/network", { ...parameters, detail: ["league", "splits", "contributions"] }).catch(refused), get("/outcomes", { limit: 200 })]);
+    outcome && get("/rankings/network", { ...parameters, detail: ["league", "splits"] }).catch(refused), get("/outcomes", { limit: 200 })]);
   const download = (label, name, format) => button(label, () => save(`${name}.${format}`, "/rankings/network/sheets", { ...parameters, table: name, format }), "small");
   const downloads = found ? [download("Download workbook", "ranking", "xlsx"), download("Ranking as CSV", "ranking", "csv"), download("League table as CSV", "league", "csv")] : [];
   const top = [header("Network of treatments", "Automated estimates: not a CINeMA assessment, nor medical advice. They change no claim's verdict.", ...downloads), question(asked, found || null, outcomes)];
@@ -100,7 +105,7 @@ export async function networkPage(given) {
     found.parts.map((part) => card(`What ${found.predicate} ${found.outcome}${of(part)}`, ranking(found.rows.filter((row) => row.part === part.part), part))),
     figure("Network plot", { ...parameters, kind: "network" }),
     found.parts.map((part) => [figure(`Forest plot${of(part)}`, { ...parameters, kind: "forest", part: part.part }), card(`League table${of(part)}`, league(found, part))]),
-    more("Direct beside indirect evidence", splits(found)), more("Why each estimate has its certainty", reasons(found)),
+    more("Direct beside indirect evidence", splits(found)), more("Why each estimate has its certainty", reasons(found, parameters)),
     more(`${several(pooled.length, "study", "studies")} in the network`, studies(pooled)), leftOut.length > 0 && more(`${several(leftOut.length, "result")} left out`, studies(leftOut)),
   ];
 }

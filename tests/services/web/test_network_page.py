@@ -26,6 +26,7 @@ def test_a_network_is_ranked_drawn_and_downloaded_on_a_phone(cough, page):
     for title in ("Direct beside", "Why each", "gammastat against placebo", "1 result left out"):
         page.locator("summary", has_text=title).first.click()
     expect(page.locator("table.domains tbody tr")).to_have_count(6)
+    expect(page.get_by_text("From Eide 2022 (")).to_be_visible()
     expect(page.get_by_text("Foss 2018")).to_be_visible()
     fits_a_phone(page)
     assert page.get_by_role("img", name="Network plot").bounding_box()["width"] < 375
