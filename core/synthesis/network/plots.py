@@ -93,6 +93,7 @@ def network_forest(
         + grades.get(one.treatment, "").replace("_", " ")
         for one, effect in zip(drawn, effects, strict=True)
     ]
+    heading, *columns = (line.replace(" ", "\u00a0") for line in (heading, *columns))  # A browser collapses spaces.
     mono, height = {"family": "monospace", "size": 8}, 1.8 + 0.28 * len(drawn)
 
     def paint(figure: Any) -> None:

@@ -186,4 +186,4 @@ def test_the_drawings_name_every_treatment_as_text_and_mark_indirect_estimates()
     for drawing in (graph, forest):
         assert all(f">{name}<" in drawing for name in ("&lt;b&gt;$x^$ &amp; co", "yoga", "walking", "therapy"))
     assert forest.index("&amp; co") < forest.index(">yoga<")
-    assert (forest.count("  indirect  "), forest.count("  very low")) == (1, 1)
+    assert (forest.count("\xa0indirect\xa0"), forest.count("\xa0very\xa0low")) == (1, 1)
