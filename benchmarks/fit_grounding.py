@@ -70,7 +70,7 @@ def fit_layout(data: Path, model: GroundingModel) -> None:
 def fit_pages(data: Path, model: GroundingModel) -> None:
     """Fit one set of weights on FactBench and one on DBpedia, for even odds."""
     heads, count = {}, 0
-    for head, name, strength in (("claim", "factbench", 1.0), ("rdf", "dbpedia", 0.3)):
+    for head, name, strength in (("claim", "factbench", 1.0), ("rdf", "dbpedia", 3.0)):
         found, known = [], schema(data / name)
         for example in examples(data / name, "fit"):
             asked = asked_of(Case(example.claim), known)

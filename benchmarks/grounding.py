@@ -5,6 +5,7 @@ Only test rows are read, unless `--part tune` is given. `untrained.py` has the b
 
 import hashlib
 import random
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from datasets import business, grounding, is_held_out, parser, semrep
 from harness import Stack, eventually, fresh_stack, write_rows
 
 SETS = ("business", "webnlg", "redocred", "semrep", "neighbours")
+BATCH = 250
 BUILD = """UNWIND $chunks AS chunk CREATE (:Chunk {id: chunk.id, text: chunk.text, date: chunk.date})
 WITH count(*) AS made UNWIND $edges AS edge
 MERGE (s:Thing {name: edge.subject}) MERGE (o:Thing {name: edge.object})
@@ -25,6 +27,10 @@ CREATE (s)-[r:$(edge.predicate)]->(o) SET r = edge.properties, r.row = edge.row
 WITH s, o, edge MATCH (c:Chunk {id: edge.chunk}) MERGE (c)-[:MENTIONS]->(s) MERGE (c)-[:MENTIONS]->(o)"""
 JUDGED = """MATCH (:Thing)-[r {verdict_state: 'done'}]->()
 RETURN r.verdict AS verdict, r.source_says AS source_says ORDER BY r.row"""
+
+
+def progress(done: int, total: int) -> None:
+    print(f"{done} of {total} judged", file=sys.stderr, flush=True)
 
 
 def report(name: str, found: list[dict]) -> None:
@@ -53,7 +59,11 @@ def checked(stack: Stack, scratch: Path, triples: list[dict]) -> list[dict]:
         {key: row[key] for key in ("id", "subject", "predicate", "object")} | {"documents": [names[row["passage"]]]}
         for row in triples
     ]
-    results = {row["id"]: row for row in stack.rows("check", write_rows(scratch / "triples.jsonl", given))}
+    results = {}
+    for start in range(0, len(given), BATCH):
+        batch = write_rows(scratch / "triples.jsonl", given[start : start + BATCH])
+        results |= {row["id"]: row for row in stack.rows("check", batch)}
+        progress(len(results), len(given))
     return [row | {key: results[row["id"]].get(key) for key in ("verdict", "source_says")} for row in triples]
 
 
@@ -62,7 +72,10 @@ def watched(stack: Stack, part: str) -> list[dict]:
     chunks, edges = business(part)
     stack.cypher(BUILD, chunks=list(chunks.values()), edges=[edge | {"row": n} for n, edge in enumerate(edges)])
     stack.client.watch(models.WatchOptions(types=sorted({edge["predicate"] for edge in edges}), documents="Chunk.text"))
-    eventually(lambda: len(stack.cypher(JUDGED)) == len(edges), 900)
+    judged = 0
+    while judged < len(edges):  # It fails if no edge gets a verdict for five minutes.
+        judged = eventually(lambda before=judged: (now := len(stack.cypher(JUDGED))) > before and now, 300)
+        progress(judged, len(edges))
     stack.settle()
     return [edge | row | {"label": edge["true"]} for edge, row in zip(edges, stack.cypher(JUDGED), strict=True)]
 

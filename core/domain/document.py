@@ -129,6 +129,11 @@ class Document:
         return self.notice or bool(_NOTICE_TITLE.match(self.headline))
 
     @property
+    def is_correction(self) -> bool:
+        """Whether it opens as a newspaper's correction does, which withdraws nothing but the error."""
+        return not self.notice and bool(re.match(r"(?i)\W*correction\b", self.headline))
+
+    @property
     def origin(self) -> str:
         """A hash of where the document came from. A later document of the same origin replaces this one."""
         if self.file and not self.identifiers:

@@ -257,8 +257,8 @@ def _with_graph_text(
                 case = replace(case, documents=(*linked, *case.documents))
             elif keys is not None:
                 unsure = discounted(stated)
-                kept = (one for one in searching.usable(project, case.claim, keys) if one.key not in unsure)
-                case = replace(case, documents=tuple(kept))
+                linked = searching.usable(project, case.claim, keys, corrections=True)
+                case = replace(case, documents=tuple(one for one in linked if one.key not in unsure))
         read = (watches[one.edge_type].documents for one in stated if one.edge_type in watches)
         places = [chunks.Chunks(project.watched, place) for place in set(read) if place]
         own = (one.key for one in case.documents if any(place.node_of(one.id) is not None for place in places))

@@ -39,10 +39,14 @@ class Found:
     """They name the ends of an effect apart, or a person gave them its subject. They count if a result matches."""
 
 
-def usable(project: Project, claim: Claim, keys: Sequence[str]) -> list[Document]:
-    """Return those of the documents that are not retracted, a notice, or the graph's own source."""
+def usable(project: Project, claim: Claim, keys: Sequence[str], corrections: bool = False) -> list[Document]:
+    """Return those of the documents that are not retracted, a notice, or the graph's own source.
+
+    `corrections` keeps those notices, for a fact's own chunks: a correction is the last word on what they state.
+    """
     found = documents.without_retracted(project.graph, documents.load(project.graph, keys))
-    return outside_sources(claim, (one for one in found if not one.is_notice), project.settings.own_sources)
+    kept = (one for one in found if not one.is_notice or (corrections and one.is_correction))
+    return outside_sources(claim, kept, project.settings.own_sources)
 
 
 def search(project: Project, claim: Claim, words: Sequence[str], limit: int) -> list[Document]:

@@ -22,6 +22,8 @@ SETTLED = 0.9
 """Two passages that state a claim this surely settle it."""
 NAMED = 0.7
 """The share of a name's weight that a window must hold to name it."""
+OF_RDF = ("bias", "best", "object_named", "side_by_side")
+"""The features that an RDF graph's facts are weighed by. In cross-validation the others only added noise there."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,12 @@ def read_pages(asked: Asked, named: Edge, documents: Sequence[Document], model: 
         unread = windows.ranked[len(readings) :]
         if sum(one.chances["states"] > SETTLED for one in readings) >= 2 or not any(w.object > 0.5 for w in unread):
             break
-    features = _features(readings, windows)
+    is_rdf = is_iri(asked.claim.predicate)
+    features = {name: value for name, value in _features(readings, windows).items() if name in OF_RDF or not is_rdf}
     # Stopping early must not hide the best case against the claim.
     against = [w for w in unread if _may_undo(asked, w) or (_may_give_another(asked, w) and not windows.side_by_side)]
     readings = _without_strays(readings + list(map(read, against[:1])))
-    return PageReading(in_time(asked, readings), features, is_iri(asked.claim.predicate))
+    return PageReading(in_time(asked, readings), features, is_rdf)
 
 
 def _without_strays(readings: list[Reading]) -> list[Reading]:

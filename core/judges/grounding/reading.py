@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.verdict import Attestation, Says, Stance
 from edgeproof.core.judges.checks import figures_agree
+from edgeproof.core.judges.grounding.edges import ENDS
 from edgeproof.core.judges.grounding.excerpts import Excerpt
 from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.judges.grounding.layout import blended
@@ -13,6 +14,8 @@ from edgeproof.core.judges.grounding.values import right_value, with_likeliest_n
 
 STATED = 0.6
 """The probability that an excerpt needs to support an edge."""
+NEARLY_STATED = 0.3
+"""Between this and `STATED`, an excerpt gets the benefit of half the doubt if the model points at both of its ends."""
 LONG_TEXT, STATED_IN_LONG, STATED_ACROSS_LONG = 500, 0.85, 0.95
 """A text of more characters has more names to confuse, so it needs more, and most where the ends are in two sentences.
 These gave a precision of 93% on Re-DocRED's tuning rows."""
@@ -86,7 +89,20 @@ def _needed(asked: Asked, excerpt: Excerpt, is_alone: bool) -> float:
         return STATED_UNNAMED
     if is_alone and len(excerpt.document.text) > LONG_TEXT and excerpt.sentence != excerpt.document.text:
         return STATED_ACROSS_LONG if excerpt.leans_back else STATED_IN_LONG
-    return 0.5 if asked.mined else STATED  # The blend for a mined edge was fitted for even odds.
+    return STATED if is_alone and not asked.mined else 0.5  # The others go through a model fitted for even odds.
+
+
+def _with_pointing(excerpt: Excerpt, chances: Chances, model: GroundingModel) -> Chances:
+    """Return a doubtful answer with half of its doubt over who is meant removed, if the model points at both ends."""
+    pointed = model.answer(excerpt).pointed
+    agrees = all(
+        any(start <= pointed.get(end, -1) < stop for start, stop in found.spans)
+        for end, found in zip(ENDS, excerpt.ends, strict=True)
+    )
+    if not (agrees and NEARLY_STATED < chances["states"] <= STATED):
+        return chances
+    halves: Chances = {"co_mention": chances["co_mention"] / 2, "reversed": chances["reversed"] / 2}
+    return chances | halves | {"states": chances["states"] + sum(halves.values())}
 
 
 def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone: bool = True) -> Reading:
@@ -97,7 +113,9 @@ def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone
     if excerpt.document.text in asked.normalised:
         excerpt = with_likeliest_name(excerpt, model)
     chances = _chances(asked, excerpt, model)
-    if chances["states"] > _needed(asked, excerpt, is_alone):
+    if (needed := _needed(asked, excerpt, is_alone)) == STATED:
+        chances = _with_pointing(excerpt, chances, model)
+    if chances["states"] > needed:
         longer = with_sequel(excerpt)
         if wrong := tuple(wrong_properties(longer, asked.properties, model)):
             return Reading(longer, chances, "other_value", chances["states"], wrong_properties=wrong)

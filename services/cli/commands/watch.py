@@ -85,8 +85,10 @@ def watch(
 
 
 def _show_previews(previews: Sequence[models.Preview], how: Format) -> None:
-    if not show(previews, how, ("type", "edges", "sentences", "properties")):
+    if not show(previews, how, ("type", "edges", "sentences")):
         say("The graph has no edges yet.")
+    if how is Format.table and (written := dict.fromkeys(name for one in previews for name in one.properties)):
+        say(f"Properties that would be written: {printable(', '.join(written))}")
     _say_notes(previews)
     for tool, command in dict.fromkeys((one.tool, one.command) for one in previews if one.command):
         say(f"This graph has the shape that {tool} writes. To validate it:\n  {printable(command or '')}")

@@ -9,6 +9,10 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.grounding.excerpts import whole_excerpt
+from edgeproof.core.judges.grounding.model import ANSWERS, Answer, GroundingModel
+from edgeproof.core.judges.grounding.questions import asked_of
+from edgeproof.core.judges.grounding.reading import read_excerpt
 from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.text.edge_properties import stated_properties
@@ -204,6 +208,32 @@ def test_another_value_on_long_pages_refutes_only_if_two_of_them_give_one(judge)
     giving = [f"Korvex was founded in 2015, {who} says.{filler}" for who in ("a paper", "the register")]
     labels = [judge("Korvex|FOUNDED_IN|2020", *others, *giving[:n], own=False).label for n in (1, 2)]
     assert labels == ["unverified", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("states", "doubt", "subject", "is_alone", "stance"),
+    [
+        (0.4, "co_mention", "Korvex", True, "supports"),
+        (0.4, "co_mention", "Oslin", True, "neutral"),
+        (0.4, "planned", "Korvex", True, "neutral"),
+        (0.25, "co_mention", "Korvex", True, "neutral"),
+        (0.55, "co_mention", "Oslin", True, "neutral"),
+        (0.55, "co_mention", "Oslin", False, "supports"),
+    ],
+)
+def test_a_doubtful_answer_supports_if_the_model_points_at_both_ends_or_pages_are_weighed_afterwards(
+    states, doubt, subject, is_alone, stance
+):
+    text = "Korvex, a rival of Oslin, supplies Tilbury."
+
+    class Doubtful(GroundingModel):
+        def compute(self, question):
+            chances = dict.fromkeys(ANSWERS, 0.0) | {"states": states, doubt: 1 - states}
+            return Answer(chances, {"subject": text.index("Korvex"), "object": text.index("Tilbury")})
+
+    asked = asked_of(Case(Claim(subject, "SUPPLIES", "Tilbury")), Schema())
+    excerpt = whole_excerpt(asked.edge, Document("c", text))
+    assert read_excerpt(asked, excerpt, Doubtful(), is_alone).stance == stance
 
 
 def test_the_graphs_own_dates_end_or_postpone_an_edge(judge):

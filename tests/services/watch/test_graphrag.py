@@ -147,6 +147,7 @@ def test_a_graphiti_graph_is_judged_by_its_sentences_and_not_by_who_is_related(g
     dry_run = graph.run("watch", "--dry-run")
     assert re.search(r"```text\n(.*?)\n", PAGE)[1] in dry_run.stderr
     assert documented("Graphiti") in dry_run.stderr
+    assert (dry_run.stdout + dry_run.stderr).count("verdict_reason") == 1
     started = run(graph, "Graphiti")
     assert ("Warning" in started.stderr, "0.25 s" in started.stderr) == (False, True)
     assert approved(verdicts(graph, "()-[r:RELATES_TO]->()", "r.fact", 5)) == {fact[3] for fact in true}
@@ -323,3 +324,14 @@ def test_graphitis_bounds_in_time_count(graph):
         "MATCH ()-[r:RELATES_TO]->() SET r.valid_at = datetime('2019-01-01T00:00Z'), r.invalid_at = datetime('2022-01-01T00:00Z')"
     )
     assert said(graph, "RELATES_TO", "former")["verdict"] == "refuted"
+
+
+def test_a_chunk_that_is_a_correction_is_read_and_a_retraction_is_not(graph):
+    facts = {
+        "Correction": ("Ulla Moberg", "WORKS_AT", "Terne Boats", "Ulla Moberg works at Terne Boats."),
+        "Retraction": ("Piet Sanders", "WORKS_AT", "Alke Yards", "Piet Sanders works at Alke Yards."),
+    }
+    for opening, fact in facts.items():
+        episode(graph, opening, f"{opening}: {fact[3]}", fact)
+    run(graph, "Graphiti")
+    assert approved(verdicts(graph, "()-[r:RELATES_TO]->()", "r.fact", 2)) == {facts["Correction"][3]}
