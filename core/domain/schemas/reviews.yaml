@@ -6,12 +6,14 @@ predicates:
     of_document: true
   praises:
     description: one thing that the writer likes.
-    phrase: "{subject} thinks well of the {object}."
+    phrase: "{subject} says that the {object} is good."
+    opposite: criticises
     of_document: true
     attributes: {aspect: [], sentiment: [positive]}
   criticises:
     description: one thing that the writer dislikes.
-    phrase: "{subject} thinks poorly of the {object}."
+    phrase: "{subject} says that the {object} is bad."
+    opposite: praises
     aliases: [criticizes, critiques]
     of_document: true
     attributes: {aspect: [], sentiment: [negative]}

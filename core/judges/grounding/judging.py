@@ -69,11 +69,15 @@ def from_opinions(
     case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
 ) -> tuple[list[Attestation], float]:
     """An article does not name itself, so what it praises is read as its writer's opinion."""
-    edge, found = edge_of(replace(case.claim, subject="The writer"), schema), []
+    claim, found = replace(case.claim, subject="The writer"), []
+    opposite = schema.predicate(claim.predicate).opposite
     for document in quoted:
-        excerpt = whole_excerpt(edge, document, "The writer says: ")
+        excerpt = whole_excerpt(edge_of(claim, schema), document, "The writer says: ")
         chances = model.answer(excerpt).chances
         is_denied = chances["negation"] + chances["opposite"] > SURE
+        if opposite and not is_denied:
+            contrary = replace(excerpt, edge=edge_of(replace(claim, predicate=opposite), schema))
+            is_denied = model.answer(contrary).chances["states"] > SURE
         stance: Stance = "supports" if chances["states"] > 0.5 else "refutes" if is_denied else "neutral"
         found.append(
             Attestation(document.id, document.study, stance, chances["states"], excerpt.passage, judge=PAGE_JUDGE)

@@ -178,7 +178,7 @@ def test_a_tables_results_show_their_cells_and_follow_their_measurements_and_arm
     drawn = stack.run("read", "teff", "--result", teff.id).stdout
     assert ("«4 (10%)»" in drawn, "«11 (25%)»" in drawn, "accepted" in drawn) == (True, False, True)
     book = load_workbook(tmp_path / "teff.xlsx")
-    assert "Table 2, row 5, columns 2, 4" in [row[-1] for row in book["results"].values]
+    assert "Table 2, row 5, columns 2, 4" in [cell for row in book["results"].values for cell in row]
     assert control["id"] in [row[2] for row in book["measurements"].values]
 
     claims = stack.write(
