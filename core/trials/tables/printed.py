@@ -66,12 +66,16 @@ def _with_own_changes(cells: Sequence[Labelled], is_control: Callable[[Labelled]
     def line(cell: Labelled) -> tuple[bool, int]:
         return cell.arm_in_row, cell.place.column if cell.arm_in_row else cell.place.row
 
-    differences = [cell for cell in cells if cell.arm and likeliest(cell.role) == "diff"]
-    lines = {line(cell) for cell in differences if is_control(cell) and not _AGAINST.search(words_in(cell.arm_path))}
+    differences = [
+        cell
+        for cell in cells
+        if cell.arm and likeliest(cell.role) == "diff" and not _AGAINST.search(words_in(cell.arm_path))
+    ]
+    lines = {line(cell) for cell in differences if is_control(cell)}
     own = {
         cell: replace(cell, role={**cell.role, "arm": cell.role["arm"] + cell.role["diff"], "diff": 0})
         for cell in differences
-        if line(cell) in lines and likeliest(cell.stage) == "change" and not _AGAINST.search(words_in(cell.arm_path))
+        if line(cell) in lines and likeliest(cell.stage) == "change"
     }
     return [own.get(cell, cell) for cell in cells]
 
@@ -180,12 +184,12 @@ class TableFigures:
         last: dict[tuple[str, str, int], ArmFigure] = {}
         sizes = [cell for cell in self.cells if likeliest(cell.role) == "size" or self._counts_for_a_mean(cell)]
         for cell in self.cells:
-            place, figure = cell.place, self.figure(cell)
             if found and _spread_after(found[-1], cell) and self._joins(found[-1], cell, True):
                 self.spreads.add(cell)
                 continue
             if likeliest(cell.role) != "arm" or cell in sizes or not (arm := self._arm(cell)):
                 continue
+            place, figure = cell.place, self.figure(cell)
             left, upper = last.get((arm, "row", place.row)), last.get((arm, "column", place.column))
             upper = upper if upper and not names_a_thing(words_in(place.labels)) else None
             if any(host and self._joins(host, cell, host is left) for host in (left, upper)):
