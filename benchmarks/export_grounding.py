@@ -99,7 +99,7 @@ def main() -> None:
     rounded = torch.tensor(np.array([encoder.run(one)[0] for one in inputs])).softmax(1).numpy()
     print(
         f"The 8-bit model gives the exact one's answer on {np.mean(exact.argmax(1) == rounded.argmax(1)):.3f} of "
-        f"{len(inputs)} inputs. The chance of `states` moves by {np.abs(exact - rounded)[:, 0].mean():.4f} on average."
+        f"{len(inputs)} inputs. The probability of `states` moves by {np.abs(exact - rounded)[:, 0].mean():.4f} on average."
     )
 
 

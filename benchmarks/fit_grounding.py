@@ -56,7 +56,7 @@ def fit_layout(data: Path, model: GroundingModel) -> None:
     """Weigh the model against the layout on the tuning part, then fit the layout again with that part too."""
     train, tune = sentences(semrep(data, "train")), sentences(semrep(data, "tune"))
     weights, labels = layout_weights(train), np.array([label for *_, label in tune])
-    by_model = [logit(read_rightly(model.answer(one).chances)) for one, _, _ in tune]
+    by_model = [logit(read_rightly(model.answer(one).probabilities)) for one, _, _ in tune]
     x = np.array([by_model, [weights["bias"] + sum(weights.get(n, 0) for n in names) for _, names, _ in tune]]).T
     blend = LogisticRegression(class_weight="balanced").fit(x, labels)
     for name, odds in (("model", x[:, 0]), ("layout", x[:, 1]), ("blend", blend.decision_function(x))):

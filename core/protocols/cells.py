@@ -44,11 +44,11 @@ def comparison_in(protocol: Protocol, sheet: Sheet, given: Sequence[str]) -> tup
 
     `given` are the names of the intervention that the paper uses.
     """
-    chances = {
+    probabilities = {
         names: max(pairs(sheet, *names, shipped_trees).values(), default=0.0)
         for names in product(given, comparators(protocol))
     }
-    return max(chances.items(), key=lambda item: item[1])
+    return max(probabilities.items(), key=lambda item: item[1])
 
 
 def _offered(document: Document, asked: EffectQuestion) -> list[Found]:

@@ -286,12 +286,12 @@ def screen(protocol: Protocol, document: Document, retracted: bool = False) -> S
         return excluded
     if doubts:
         return replace(doubts[0], reason=" ".join(one.reason for one in doubts))
-    ((given, against), chance), *_ = comparisons(protocol, document).items()
+    ((given, against), probability), *_ = comparisons(protocol, document).items()
     naming = text.naming([given], text.summary)
     shown = text.matching(_RANDOMISED, naming) or next(iter(naming), None)
     kind = _DESIGNS[document.facts.design or "rct"]
     reason = f"It is {kind} of {given} against {against or 'a control'}."
-    if chance < SURE_COMPARISON:
+    if probability < SURE_COMPARISON:
         return text.said(f"{reason} It is not clear which of its groups those are.", shown)
     return replace(text.said(reason, shown), flagged=False)
 

@@ -51,8 +51,8 @@ def _sureness(synthesis: Synthesis) -> float:
     read = [one.attestation for one in synthesis.counted if one.sign]
     if not read or any(one.confirmed for one in read):
         return 1.0
-    chances = (min(max(one.probability, 1 - one.probability), 0.999) for one in read)
-    return math.tanh(sum(math.log(p / (1 - p)) for p in chances) / math.sqrt(len(read)) / 2)
+    probabilities = (min(max(one.probability, 1 - one.probability), 0.999) for one in read)
+    return math.tanh(sum(math.log(p / (1 - p)) for p in probabilities) / math.sqrt(len(read)) / 2)
 
 
 def with_own_stance(attestation: Attestation, question: Question) -> Attestation:

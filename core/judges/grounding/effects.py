@@ -44,7 +44,8 @@ def with_results_named(
         readings = read_texts(asked, [document], [], model) if is_plain else []
         reading = next((one for one in readings if one.says != "not_named"), None)
         described = any(one.facts.has_numbers for one in own) or document.declared_facts.describes_a_study
-        unsaid = reading and sum(reading.chances[one] for one in ("hedge", "aim", "planned")) > SURE and not described
+        doubt = sum(reading.probabilities[one] for one in ("hedge", "aim", "planned")) if reading else 0
+        unsaid = doubt > SURE and not described
         if counted and not unsaid:
             own = [replace(one, says=_of_result(one)) if one.counts else one for one in own]
         elif any(one.finding == "subgroup" for one in own):

@@ -73,13 +73,13 @@ def from_opinions(
     opposite = schema.predicate(claim.predicate).opposite
     for document in quoted:
         excerpt = whole_excerpt(edge_of(claim, schema), document, "The writer says: ")
-        chances = model.answer(excerpt).chances
-        is_denied = chances["negation"] + chances["opposite"] > SURE
+        probabilities = model.answer(excerpt).probabilities
+        is_denied = probabilities["negation"] + probabilities["opposite"] > SURE
         if opposite and not is_denied:
             contrary = replace(excerpt, edge=edge_of(replace(claim, predicate=opposite), schema))
-            is_denied = model.answer(contrary).chances["states"] > SURE
-        stance: Stance = "supports" if chances["states"] > 0.5 else "refutes" if is_denied else "neutral"
+            is_denied = model.answer(contrary).probabilities["states"] > SURE
+        stance: Stance = "supports" if probabilities["states"] > 0.5 else "refutes" if is_denied else "neutral"
         found.append(
-            Attestation(document.id, document.study, stance, chances["states"], excerpt.passage, judge=PAGE_JUDGE)
+            Attestation(document.id, document.study, stance, probabilities["states"], excerpt.passage, judge=PAGE_JUDGE)
         )
     return found, max((one.probability for one in found), default=0.5)

@@ -10,7 +10,7 @@ from edgeproof.core.domain.verdict import Says
 from edgeproof.core.inference.linear import logit, shipped, sigmoid
 from edgeproof.core.judges.grounding.excerpts import Excerpt
 from edgeproof.core.judges.grounding.knowledge.relations import EdgeRelation, relations
-from edgeproof.core.judges.grounding.model import Chances
+from edgeproof.core.judges.grounding.model import Probabilities
 from edgeproof.core.text.terms import stem
 
 PLAIN_FAULT = 0.9
@@ -55,20 +55,20 @@ def layout(excerpt: Excerpt, relation: EdgeRelation) -> set[str]:
     return found
 
 
-def read_rightly(chances: Chances) -> float:
+def read_rightly(probabilities: Probabilities) -> float:
     """Return the probability that the sentence relates the ends as the edge does, be it with a hedge or as an aim."""
-    return sum(chances[answer] for answer in _READ_RIGHTLY)
+    return sum(probabilities[answer] for answer in _READ_RIGHTLY)
 
 
-def blended(excerpt: Excerpt, relation: EdgeRelation, chances: Chances) -> Chances:
+def blended(excerpt: Excerpt, relation: EdgeRelation, probabilities: Probabilities) -> Probabilities:
     """Weigh the model's answer with the sentence's layout. The model alone says which fault is likeliest."""
-    if not excerpt.names_both or max(chances[fault] for fault in _PLAIN_FAULTS) > PLAIN_FAULT:
-        return chances
-    weights, right = shipped("judges", "layout")["edge"], read_rightly(chances)
+    if not excerpt.names_both or max(probabilities[fault] for fault in _PLAIN_FAULTS) > PLAIN_FAULT:
+        return probabilities
+    weights, right = shipped("judges", "layout")["edge"], read_rightly(probabilities)
     by_layout = math.fsum(weights.get(name, 0.0) for name in layout(excerpt, relation))
     blend = sigmoid(weights["bias"] + weights["model"] * logit(right) + by_layout)
-    wrong = sum(chance for answer, chance in chances.items() if answer not in _READ_RIGHTLY)
+    wrong = sum(probability for answer, probability in probabilities.items() if answer not in _READ_RIGHTLY)
     return {
-        answer: chance / right * blend if answer in _READ_RIGHTLY else chance / wrong * (1 - blend)
-        for answer, chance in chances.items()
+        answer: probability / right * blend if answer in _READ_RIGHTLY else probability / wrong * (1 - blend)
+        for answer, probability in probabilities.items()
     }

@@ -35,7 +35,7 @@ ANSWERS: tuple[Says, ...] = (
 MARKS = ("plain", "subject", "object", "part of subject", "part of object", "claim", "its subject", "its object")
 CLAIM = MARKS.index("claim")
 MOST_PIECES = 224
-Chances = dict[Says, float]
+Probabilities = dict[Says, float]
 
 
 class Marked(NamedTuple):
@@ -82,7 +82,7 @@ def pieces_of(one: Marked) -> tuple[Pieces, list[Span]]:
 
 @dataclass(frozen=True)
 class Answer:
-    chances: Chances
+    probabilities: Probabilities
     pointed: dict[End, int]
     """For each end, the offset in the passage of what the passage itself puts there, given the other end."""
 

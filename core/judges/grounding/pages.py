@@ -74,7 +74,8 @@ def read_pages(asked: Asked, named: Edge, documents: Sequence[Document], model: 
     for size in ROUNDS:
         readings += map(read, windows.ranked[len(readings) : len(readings) + size])
         unread = windows.ranked[len(readings) :]
-        if sum(one.chances["states"] > SETTLED for one in readings) >= 2 or not any(w.object > 0.5 for w in unread):
+        is_settled = sum(one.probabilities["states"] > SETTLED for one in readings) >= 2
+        if is_settled or not any(w.object > 0.5 for w in unread):
             break
     is_rdf = is_iri(asked.claim.predicate)
     features = {name: value for name, value in _features(readings, windows).items() if name in OF_RDF or not is_rdf}
@@ -102,7 +103,7 @@ def _without_strays(readings: list[Reading]) -> list[Reading]:
 
 
 def _features(readings: list[Reading], windows: Windows) -> Features:
-    stated = [one.chances["states"] for one in readings]
+    stated = [one.probabilities["states"] for one in readings]
     ranked, read = sorted(stated, reverse=True), windows.ranked[: len(readings)]
     return {
         "bias": 1.0,
@@ -110,8 +111,8 @@ def _features(readings: list[Reading], windows: Windows) -> Features:
         "second": logit(ranked[1] if len(ranked) > 1 else ranked[0] / 2) / 5,
         "mean": sum(stated) / len(stated),
         "first_read": stated[0],
-        "stated_by_name": max(chance * min(w.subject, w.object) for chance, w in zip(stated, read, strict=True)),
-        "stated_in_its_words": max(chance * w.predicate for chance, w in zip(stated, read, strict=True)),
+        "stated_by_name": max(p * min(w.subject, w.object) for p, w in zip(stated, read, strict=True)),
+        "stated_in_its_words": max(p * w.predicate for p, w in zip(stated, read, strict=True)),
         "object_named": max(w.object for w in read),
         "side_by_side": (windows.side_by_side + 0.5) / (windows.naming_subject + 1),
         "sources": math.log1p(windows.side_by_side) / 2,

@@ -8,7 +8,7 @@ from edgeproof.core.judges.grounding.edges import ENDS
 from edgeproof.core.judges.grounding.excerpts import Excerpt
 from edgeproof.core.judges.grounding.knowledge.cues import CUES
 from edgeproof.core.judges.grounding.layout import blended
-from edgeproof.core.judges.grounding.model import ANSWERS, Chances, GroundingModel
+from edgeproof.core.judges.grounding.model import ANSWERS, GroundingModel, Probabilities
 from edgeproof.core.judges.grounding.questions import Asked
 from edgeproof.core.judges.grounding.values import right_value, with_likeliest_name, with_sequel, wrong_properties
 
@@ -29,7 +29,7 @@ _DENIALS: tuple[Says, ...] = ("negation", "opposite")
 @dataclass(frozen=True)
 class Reading:
     excerpt: Excerpt
-    chances: Chances
+    probabilities: Probabilities
     says: Says
     against: float = 0.0
     """How surely it shows that the edge is false, if that is sure enough to count."""
@@ -47,7 +47,7 @@ class Reading:
     def attestation(self, judge: str, is_own: bool) -> Attestation:
         """Return the reading as evidence. Only the edge's own texts are said to do something with it."""
         document, stance = self.excerpt.document, self.stance
-        chance = 1 - self.against if stance == "refutes" else self.chances["states"]
+        probability = 1 - self.against if stance == "refutes" else self.probabilities["states"]
         # A protocol counts for nothing, and a guess must not silence a sentence that states the claim.
         facts = document.declared_facts if document.facts.design == "protocol" else document.facts
         is_told = is_own and not (self.outranked and self.says == "states")
@@ -55,7 +55,7 @@ class Reading:
             document.id,
             document.study,
             stance,
-            round(min(chance, 0.5) if stance == "neutral" else chance, 3),
+            round(min(probability, 0.5) if stance == "neutral" else probability, 3),
             self.excerpt.passage,
             facts,
             judge=judge,
@@ -65,22 +65,22 @@ class Reading:
         )
 
 
-def _moved(chances: Chances, origin: Says, target: Says) -> Chances:
-    return chances | {origin: 0.0, target: chances[target] + chances[origin]}
+def _moved(probabilities: Probabilities, origin: Says, target: Says) -> Probabilities:
+    return probabilities | {origin: 0.0, target: probabilities[target] + probabilities[origin]}
 
 
-def _chances(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Chances:
+def _probabilities(asked: Asked, excerpt: Excerpt, model: GroundingModel) -> Probabilities:
     """Return the model's answer, with what is known of the predicate and of the figures taken into account."""
-    chances = model.answer(excerpt).chances
+    probabilities = model.answer(excerpt).probabilities
     if asked.symmetric:
-        chances = _moved(chances, "reversed", "co_mention" if asked.mined else "states")
+        probabilities = _moved(probabilities, "reversed", "co_mention" if asked.mined else "states")
     if asked.timeless:
-        chances = _moved(chances, "former", "states")
+        probabilities = _moved(probabilities, "former", "states")
     if asked.mined and (excerpt.text == excerpt.sentence or excerpt.text == excerpt.document.text):
-        chances = blended(excerpt, asked.mined, chances)
+        probabilities = blended(excerpt, asked.mined, probabilities)
     if not figures_agree(asked.claim, excerpt.text):
-        chances = _moved(chances, "states", "other_value")
-    return _moved(chances, "other_value", "co_mention")  # It is another value only once that has been found.
+        probabilities = _moved(probabilities, "states", "other_value")
+    return _moved(probabilities, "other_value", "co_mention")  # It is another value only once that has been found.
 
 
 def _needed(asked: Asked, excerpt: Excerpt, is_alone: bool) -> float:
@@ -92,17 +92,17 @@ def _needed(asked: Asked, excerpt: Excerpt, is_alone: bool) -> float:
     return STATED if is_alone and not asked.mined else 0.5  # The others go through a model fitted for even odds.
 
 
-def _with_pointing(excerpt: Excerpt, chances: Chances, model: GroundingModel) -> Chances:
+def _with_pointing(excerpt: Excerpt, probabilities: Probabilities, model: GroundingModel) -> Probabilities:
     """Return a doubtful answer with half of its doubt over who is meant removed, if the model points at both ends."""
     pointed = model.answer(excerpt).pointed
     agrees = all(
         any(start <= pointed.get(end, -1) < stop for start, stop in found.spans)
         for end, found in zip(ENDS, excerpt.ends, strict=True)
     )
-    if not (agrees and NEARLY_STATED < chances["states"] <= STATED):
-        return chances
-    halves: Chances = {"co_mention": chances["co_mention"] / 2, "reversed": chances["reversed"] / 2}
-    return chances | halves | {"states": chances["states"] + sum(halves.values())}
+    if not (agrees and NEARLY_STATED < probabilities["states"] <= STATED):
+        return probabilities
+    halves: Probabilities = {"co_mention": probabilities["co_mention"] / 2, "reversed": probabilities["reversed"] / 2}
+    return probabilities | halves | {"states": probabilities["states"] + sum(halves.values())}
 
 
 def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone: bool = True) -> Reading:
@@ -112,28 +112,28 @@ def read_excerpt(asked: Asked, excerpt: Excerpt, model: GroundingModel, is_alone
     """
     if excerpt.document.text in asked.normalised:
         excerpt = with_likeliest_name(excerpt, model)
-    chances = _chances(asked, excerpt, model)
+    probabilities = _probabilities(asked, excerpt, model)
     if (needed := _needed(asked, excerpt, is_alone)) == STATED:
-        chances = _with_pointing(excerpt, chances, model)
-    if chances["states"] > needed:
+        probabilities = _with_pointing(excerpt, probabilities, model)
+    if probabilities["states"] > needed:
         longer = with_sequel(excerpt)
         if wrong := tuple(wrong_properties(longer, asked.properties, model)):
-            return Reading(longer, chances, "other_value", chances["states"], wrong_properties=wrong)
-        return Reading(excerpt, chances, "states")
-    says = max(ANSWERS[1:], key=chances.__getitem__) if chances["states"] < STATED else "co_mention"
+            return Reading(longer, probabilities, "other_value", probabilities["states"], wrong_properties=wrong)
+        return Reading(excerpt, probabilities, "states")
+    says = max(ANSWERS[1:], key=probabilities.__getitem__) if probabilities["states"] < STATED else "co_mention"
     if not all(end.spans for end in excerpt.ends):
-        return Reading(excerpt, chances, "not_named")
-    against = sum(chances[one] for one in _DENIALS) if says in _DENIALS else chances[says]
+        return Reading(excerpt, probabilities, "not_named")
+    against = sum(probabilities[one] for one in _DENIALS) if says in _DENIALS else probabilities[says]
     if says == "reversed" and not asked.mined:  # That A inhibits B does not show that B does not inhibit A.
-        against = min(against, model.answer(replace(excerpt, edge=excerpt.edge.turned)).chances["states"])
+        against = min(against, model.answer(replace(excerpt, edge=excerpt.edge.turned)).probabilities["states"])
     elif says not in (*_DENIALS, "former"):
         against = 0.0
-    return Reading(excerpt, chances, says, against if against > SURE and excerpt.names_both else 0.0)
+    return Reading(excerpt, probabilities, says, against if against > SURE and excerpt.names_both else 0.0)
 
 
 def with_right_value(asked: Asked, reading: Reading, model: GroundingModel) -> Reading:
     """Return a reading as `other_value`, if the predicate has one value and the excerpt gives another."""
-    is_unstated = reading.says in ("co_mention", "not_named", "negation") and reading.chances["states"] < 1 - SURE
+    is_unstated = reading.says in ("co_mention", "not_named", "negation") and reading.probabilities["states"] < 1 - SURE
     if not (asked.single and is_unstated and (found := right_value(reading.excerpt, asked.single, model))):
         return reading
     says: Says = "negation" if reading.stance == "refutes" else "other_value"

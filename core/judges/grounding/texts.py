@@ -36,7 +36,8 @@ def _joined(excerpts: Sequence[Excerpt]) -> Excerpt | None:
 
 def _telling(one: Reading) -> tuple[float, ...]:
     is_named = one.says not in ("co_mention", "not_named")
-    sure = one.against or one.chances["states"] + (one.chances[one.says] if is_named and one.says != "states" else 0)
+    of_fault = one.probabilities[one.says] if is_named and one.says != "states" else 0
+    sure = one.against or one.probabilities["states"] + of_fault
     return one.stance != "neutral", not one.outranked, one.says == "former", one.says == "states", is_named, sure
 
 
@@ -47,7 +48,7 @@ def _is_beyond_doubt(statement: Reading) -> bool:
     """
     excerpt = statement.excerpt
     is_qualified = any(CUES[kind].search(excerpt.sentence) for kind in ("negation", "hedge", "planned"))
-    return statement.chances["states"] > BEYOND_DOUBT and not (
+    return statement.probabilities["states"] > BEYOND_DOUBT and not (
         is_qualified and excerpt.passage.text != excerpt.sentence
     )
 
@@ -64,7 +65,7 @@ def read_text(asked: Asked, excerpts: Sequence[Excerpt], model: GroundingModel) 
     if not any(one.says == "states" for one in readings):
         readings = [with_right_value(asked, one, model) for one in readings]
     readings = in_time(asked, readings)
-    if any(one.says in _UNDOING and one.chances[one.says] > 0.5 for one in readings):
+    if any(one.says in _UNDOING and one.probabilities[one.says] > 0.5 for one in readings):
         readings = [one for one in readings if one.says != "states" or _is_beyond_doubt(one)]
     if any(one.says == "planned" for one in readings):  # "It cannot close until May" denies nothing.
         readings = [r for r in readings if r.says != "negation" or not CUES["planned"].search(r.excerpt.sentence)]

@@ -51,8 +51,8 @@ def in_time(asked: Asked, readings: Sequence[Reading]) -> list[Reading]:
         return replace(one, says="former") if is_later and not asked.timeless else one
 
     found = list(map(as_ending, readings))
-    endings = [one for one in found if one.says == "former" and one.chances["states"] < 0.5]
-    endings = [one for one in endings if one.against or (one.chances["former"] > 0.5 and one.excerpt.names_both)]
+    endings = [one for one in found if one.says == "former" and one.probabilities["states"] < 0.5]
+    endings = [one for one in endings if one.against or (one.probabilities["former"] > 0.5 and one.excerpt.names_both)]
     if any(not any(_is_after(one, ending) for one in stated) for ending in endings):
         return [replace(one, outranked=True) if one.stance == "supports" else one for one in found]
 

@@ -26,7 +26,7 @@ MOST_VALUES = 4
 
 
 def _states(excerpt: Excerpt, model: GroundingModel) -> float:
-    return model.answer(excerpt).chances["states"]
+    return model.answer(excerpt).probabilities["states"]
 
 
 def right_value(excerpt: Excerpt, end: End, model: GroundingModel) -> tuple[str, float] | None:
@@ -95,11 +95,11 @@ def wrong_properties(
         given = [one[0] for one in {"amount": AMOUNT, "share": SHARE}.get(kind, DATE).finditer(excerpt.text)]
         if all(_agree(kind, own, value) for value in given):
             continue
-        chances = {}
+        probabilities = {}
         for value in given[:MOST_VALUES]:
             wording = f"{excerpt.edge.wording.rstrip('.')} {_LINKS[kind]} {value}."
-            answer = model.answer(replace(excerpt, edge=excerpt.edge._replace(wording=wording))).chances
-            chances[value] = answer["states"] + answer["former"]
-        best = max(chances, key=chances.__getitem__)
-        if chances[best] > 0.5 and not any(_agree(kind, own, v) and chances.get(v, 1) > 0.5 for v in given):
+            answer = model.answer(replace(excerpt, edge=excerpt.edge._replace(wording=wording))).probabilities
+            probabilities[value] = answer["states"] + answer["former"]
+        best = max(probabilities, key=probabilities.__getitem__)
+        if probabilities[best] > 0.5 and not any(_agree(kind, own, v) and probabilities.get(v, 1) > 0.5 for v in given):
             yield name, best

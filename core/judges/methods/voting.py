@@ -62,10 +62,10 @@ def cited(
     for vote in votes:
         stance, one = vote.judgement.stance, shown[vote.passage] if shown else None
         if one and not one.counts and stance in ("supports", "refutes"):
-            chance, direction = 0.8 if stance == "supports" else 0.2, _direction(one.direction, stance, question)
+            probability, direction = 0.8 if stance == "supports" else 0.2, _direction(one.direction, stance, question)
             says: Says | None = one.says and ("states" if stance == "supports" else "negation")
             changed[one] = replace(
-                one, stance=stance, probability=chance, judge=vote.judgement.judge, direction=direction, says=says
+                one, stance=stance, probability=probability, judge=vote.judgement.judge, direction=direction, says=says
             )
     return tuple(changed.get(attestation, attestation) for attestation in attestations)
 

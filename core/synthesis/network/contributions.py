@@ -27,11 +27,11 @@ class Shares(NamedTuple):
     """[pairs of arms]: each link's contribution, divided between its trials by their weights."""
 
 
-def _walk(start: int, tails: Indices, heads: Indices, chances: Floats, size: int) -> Floats:
-    """[treatments, steps]: the chance of all the paths of each length from a treatment."""
+def _walk(start: int, tails: Indices, heads: Indices, probabilities: Floats, size: int) -> Floats:
+    """[treatments, steps]: the probability of all the paths of each length from a treatment."""
     steps = [np.zeros(size)]
     steps[0][start] = 1.0
-    while len(steps) < size and (reached := sums(heads, steps[-1][tails] * chances, size)).sum() > NO_FLOW**2:
+    while len(steps) < size and (reached := sums(heads, steps[-1][tails] * probabilities, size)).sum() > NO_FLOW**2:
         steps.append(reached)
     return np.column_stack(steps)
 
@@ -45,10 +45,10 @@ def shares_of(part: Part, treatment: str, comparator: str) -> Shares:
     flows = np.where(abs(signed) > NO_FLOW, abs(signed), 0.0)
     used = np.flatnonzero(flows)
     tails, heads = np.where(signed > 0, a, b)[used], np.where(signed > 0, b, a)[used]
-    chances = flows[used] / sums(tails, flows[used], size)[tails]
-    before, after = _walk(start, tails, heads, chances, size), _walk(end, heads, tails, chances, size)
+    probabilities = flows[used] / sums(tails, flows[used], size)[tails]
+    before, after = _walk(start, tails, heads, probabilities, size), _walk(end, heads, tails, probabilities, size)
     lengths = np.add.outer(np.arange(before.shape[1]), np.arange(after.shape[1])) + 1
     links = np.zeros(len(flows))
-    links[used] = chances * ((before @ (1 / lengths))[tails] * after[heads]).sum(axis=1)
+    links[used] = probabilities * ((before @ (1 / lengths))[tails] * after[heads]).sum(axis=1)
     links /= links.sum()
     return Shares(flows, links, (links / weights)[part.results.link] * part.fit.weights)

@@ -73,11 +73,11 @@ def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauM
     """Return the network of some comparisons on one outcome. Each connected part has a τ² of its own."""
     comparisons, missing = list(comparisons), defaultdict[frozenset[str], tuple[MissingTrial, ...]](tuple)
     for one in comparisons:
-        missing[_ends(one.treatment, one.comparator)] += one.missing
+        missing[_treatments(one.treatment, one.comparator)] += one.missing
     choice = choose(comparisons, question)
 
     def asked(pair: Pair) -> Question:
-        return replace(question, missing=tuple(dict.fromkeys(missing.get(_ends(*pair), ()))))
+        return replace(question, missing=tuple(dict.fromkeys(missing.get(_treatments(*pair), ()))))
 
     whole, scale = choice.whole, choice.whole.scale
     trials = trials_of(choice.studies, scale, whole.measured) if scale else []
@@ -99,8 +99,9 @@ def fit_network(comparisons: Iterable[Comparison], question: Question, tau: TauM
     return Network(whole.measured, scale, whole.time, whole.kind, tuple(parts), tuple(_left_out(choice, trials)), notes)
 
 
-def _ends(*names: str | None) -> frozenset[str]:
-    return frozenset(normalise(name) for name in names if name and not names_a_control(name))
+def _treatments(*names: str | None) -> frozenset[str]:
+    """Return those of a comparison's names that are no control."""
+    return frozenset(normalise(name) for name in names if name and not control_word(name))
 
 
 def _part(

@@ -174,5 +174,5 @@ class Part:
         effects, covariance = self.fit.effects * (-1 if lower_is_better else 1), self.fit.covariance
         own = covariance.diagonal()
         errors = np.sqrt(np.maximum(own[:, None] + own - 2 * covariance, np.finfo(float).tiny))
-        chances = special.ndtr((effects[:, None] - effects) / errors)
-        return dict(zip(self.treatments, ((chances.sum(axis=1) - 0.5) / (len(own) - 1)).tolist(), strict=True))
+        probabilities = special.ndtr((effects[:, None] - effects) / errors)
+        return dict(zip(self.treatments, ((probabilities.sum(axis=1) - 0.5) / (len(own) - 1)).tolist(), strict=True))

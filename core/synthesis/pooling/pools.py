@@ -205,5 +205,5 @@ def differ_in_sign(statistics: Sequence[float]) -> bool:
         return False
     smaller = min(sum(z * z for z in statistics if z * side > 0) for side in (1, -1))
     trials, counts = len(statistics) - 1, np.arange(1, len(statistics))
-    chances = np.exp(-special.betaln(counts + 1, trials - counts + 1) - trials * math.log(2)) / (trials + 1)
-    return bool(chances @ special.chdtrc(counts, smaller) < 0.05)
+    probabilities = np.exp(-special.betaln(counts + 1, trials - counts + 1) - trials * math.log(2)) / (trials + 1)
+    return bool(probabilities @ special.chdtrc(counts, smaller) < 0.05)

@@ -228,8 +228,8 @@ def test_a_doubtful_answer_supports_if_the_model_points_at_both_ends_or_pages_ar
 
     class Doubtful(GroundingModel):
         def compute(self, question):
-            chances = dict.fromkeys(ANSWERS, 0.0) | {"states": states, doubt: 1 - states}
-            return Answer(chances, {"subject": text.index("Korvex"), "object": text.index("Tilbury")})
+            probabilities = dict.fromkeys(ANSWERS, 0.0) | {"states": states, doubt: 1 - states}
+            return Answer(probabilities, {"subject": text.index("Korvex"), "object": text.index("Tilbury")})
 
     asked = asked_of(Case(Claim(subject, "SUPPLIES", "Tilbury")), Schema())
     excerpt = whole_excerpt(asked.edge, Document("c", text))

@@ -115,12 +115,12 @@ def test_the_band_of_a_mean_difference_is_a_fifth_of_the_spread_or_the_users_in_
     ],
 )
 def test_each_conclusion_gives_each_claim_its_probability(rows, probabilities):
-    def chances(negated):
+    def found(negated):
         results = [sure(n, facts) for n, facts in enumerate(rows)]
         return [label_of(synthesise(results, Question("x", asked, negated)))[1] for asked in ASKED]
 
-    assert chances(False) == pytest.approx(probabilities, abs=1e-5)
-    assert chances(True) == pytest.approx([1 - one for one in probabilities], abs=1e-5)
+    assert found(False) == pytest.approx(probabilities, abs=1e-5)
+    assert found(True) == pytest.approx([1 - one for one in probabilities], abs=1e-5)
 
 
 @pytest.mark.parametrize(("readings", "sureness"), [((0.9,), 0.8), ((0.1,), 0.8), ((1.0,), 0.998), ((0.75,) * 4, 0.8)])

@@ -77,6 +77,14 @@ def test_a_trial_with_no_results_counts_against_the_estimates_that_its_compariso
     ]
 
 
+def test_a_treatment_whose_name_has_a_word_for_control_keeps_its_missing_trials_to_itself():
+    lacking = study(1, ("weight control", "placebo"), -0.5, 0.1)
+    studies = [replace(lacking, missing=(MissingTrial("NCT00000042", 300),))]
+    studies.append(study(2, ("portion control", "placebo"), -0.1, 0.1))
+    found = [domain("reporting_bias", studies, (name, "placebo")) for name in ("weight control", "portion control")]
+    assert [one.rating for one in found] == ["some concerns", "not assessed"]
+
+
 def test_what_nothing_can_check_is_not_assessed():
     chain = [study(1, "ap", -0.5, 0.1), study(2, "bp", -0.1, 0.1)]
     domains = estimate_of(only_part(chain), "a", "b").domains
