@@ -28,8 +28,8 @@ from edgeproof.core.formats.papers.sections import find_sections
 from edgeproof.core.inference.files import cache_folder
 from edgeproof.core.inference.gateway import Connection, Gateway
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.text.abbreviations import spell_out
@@ -147,10 +147,10 @@ def verdicts(found: list[Candidate], document: Document, model: GroundingModel) 
             for o in found
             if o.claim.topic({}) == one.claim.topic({}) and o.standing == "own"
         )
-        case = Case(
+        evidence = Evidence(
             one.claim, (document,) if statements or SCHEMA.predicate(one.claim.predicate).effect else (), statements
         )
-        labels[id(one)] = conclude(case, judge_locally(case, SCHEMA, model), "local", Calibration()).label
+        labels[id(one)] = conclude(evidence, judge_locally(evidence, SCHEMA, model), "local", Calibration()).label
     return labels
 
 

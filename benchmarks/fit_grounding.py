@@ -13,7 +13,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.inference.linear import logit
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.edges import edge_of
 from edgeproof.core.judges.grounding.excerpts import Excerpt, find_excerpts
 from edgeproof.core.judges.grounding.knowledge.relations import relation_of
@@ -73,7 +73,7 @@ def fit_pages(data: Path, model: GroundingModel) -> None:
     for head, name, strength in (("claim", "factbench", 1.0), ("rdf", "dbpedia", 3.0)):
         found, known = [], schema(data / name)
         for example in examples(data / name, "fit"):
-            asked = asked_of(Case(example.claim), known)
+            asked = asked_of(Evidence(example.claim), known)
             if reading := read_pages(asked, asked.edge, example.documents, model):
                 found.append((reading.features, example.gold["label"], example.group))
         features, labels, groups = (np.array(column) for column in zip(*found, strict=True))

@@ -13,8 +13,8 @@ from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.evaluation.metrics import balanced_accuracy, calibration_error
 from edgeproof.core.inference.gateway import Connection, Gateway
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.methods.cascade import CASCADE
@@ -36,12 +36,12 @@ def main() -> None:
     options, model = arguments.parse_args(), GroundingModel()
     for name in ("factbench", "dbpedia"):
         known, found = schema(options.data / name), examples(options.data / name, options.part)
-        cases = [Case(example.claim, example.documents, named=True) for example in found]
-        local = [conclude(c, judge_locally(c, known, model), "cascade", Calibration()) for c in cases]
+        gathered = [Evidence(example.claim, example.documents, named=True) for example in found]
+        local = [conclude(c, judge_locally(c, known, model), "cascade", Calibration()) for c in gathered]
         truth = np.array([example.gold["label"] for example in found])
         gemma = np.array([bool(example.gold["recorded"][RECORDED]) for example in found])
         alone = np.array([verdict.label == "supported" for verdict in local])
-        answers = {affirmed(case.claim, known): bool(said) for case, said in zip(cases, gemma, strict=True)}
+        answers = {affirmed(evidence.claim, known): bool(said) for evidence, said in zip(gathered, gemma, strict=True)}
         doubt = sorted(max(v.probability, 1 - v.probability) for v in local if CASCADE.needs_chat(v, 1))
         print(f"{name}, {len(found)} facts. Gemma2-9B alone: {interval(balanced_accuracy(truth, gemma))}")
         with outside.ChatServer(
@@ -52,10 +52,10 @@ def main() -> None:
             for share in (0, 0.1, 0.25):
                 below = doubt[round(share * len(found))]
                 final = [
-                    CASCADE.consult(case, verdict, replace(panel, sure_from=below))
+                    CASCADE.consult(evidence, verdict, replace(panel, sure_from=below))
                     if CASCADE.needs_chat(verdict, below)
                     else verdict
-                    for case, verdict in zip(cases, local, strict=True)
+                    for evidence, verdict in zip(gathered, local, strict=True)
                 ]
                 said = np.array([verdict.label == "supported" for verdict in final])
                 error = calibration_error(truth, np.array([verdict.probability for verdict in final]))

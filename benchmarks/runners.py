@@ -15,8 +15,8 @@ from edgeproof.core.extraction.results import candidates_of
 from edgeproof.core.formats.papers.documents import read_documents
 from edgeproof.core.formats.rows.fields import DocumentRow
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.synthesis.synthesis import synthesis_of
@@ -73,8 +73,8 @@ class InProcess:
         return [d for d in dict.fromkeys(self.documents.values()) if names(d, claim.subject) and names(d, claim.object)]
 
     def _judged(self, claim: Claim, documents: Sequence[Document], named: bool) -> dict:
-        case = Case(claim, tuple(documents), named=named)
-        verdict = conclude(case, judge_locally(case, Schema(), grounding_model()), "local", Calibration())
+        evidence = Evidence(claim, tuple(documents), named=named)
+        verdict = conclude(evidence, judge_locally(evidence, Schema(), grounding_model()), "local", Calibration())
         said = {"verdict": verdict.label, "verdict_probability": verdict.probability}
         return said | {"effect_conclusion": synthesis_of(verdict).effect_conclusion, "whole": verdict}
 

@@ -19,8 +19,8 @@ from edgeproof.core.inference.batched import BatchedEncoder
 from edgeproof.core.inference.files import ENTAILMENT
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 
@@ -65,8 +65,8 @@ def main() -> None:
         )
 
     def ours(example: Example) -> bool:
-        case = Case(example.claim, example.documents, named=True)
-        return conclude(case, judge_locally(case, known, model), "local", Calibration()).label == "supported"
+        evidence = Evidence(example.claim, example.documents, named=True)
+        return conclude(evidence, judge_locally(evidence, known, model), "local", Calibration()).label == "supported"
 
     said, rates, costs = {}, {}, {}
     eager.probabilities([("Both models are in memory.", "The clock has not started.")] * 4)

@@ -20,8 +20,8 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 
@@ -57,8 +57,8 @@ def bare_rate(warming: Sequence[Row], timed: Sequence[Row]) -> float:
 
     def judge(row: Row) -> None:
         claim = claim_of(row)
-        case = Case(claim, statements=(OwnAttestation(claim, row["source"], row["source"], row["passage"]),))
-        conclude(case, judge_locally(case, schema, model), "local", Calibration())
+        evidence = Evidence(claim, statements=(OwnAttestation(claim, row["source"], row["source"], row["passage"]),))
+        conclude(evidence, judge_locally(evidence, schema, model), "local", Calibration())
 
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(judge, warming))

@@ -5,8 +5,8 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Question
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.local import judge_numbers
 from edgeproof.core.synthesis.synthesis import synthesis_of, synthesise
 
@@ -24,10 +24,10 @@ def judged(*trials, predicate="decreases", outcome="stroke", trivial=()):
     """Each trial is its facts, or its name and its facts."""
     claim = Claim("the drug", predicate, outcome)
     named = [one if isinstance(one, tuple) else (f"s{n}", one) for n, one in enumerate(trials)]
-    case = Case(
+    evidence = Evidence(
         claim, statements=tuple(OwnAttestation(claim, name, name, facts=f) for name, f in named), trivial=trivial
     )
-    return conclude(case, judge_numbers(case, Schema()), "local", Calibration())
+    return conclude(evidence, judge_numbers(evidence, Schema()), "local", Calibration())
 
 
 def read(name, direction, participants=None, design="rct", **more):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.verdict import Attestation, Judgement, Label, Question, Stance, Verdict
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.checks import CHECKS
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.pages import ROUNDS
 from edgeproof.core.judges.grounding.wording import of_negated, what_sources_say
 from edgeproof.core.judges.statements import with_provenance
@@ -35,19 +35,19 @@ class Findings:
     """Why no document addresses the claim, if a judge can tell."""
 
 
-def _attested(case: Case, findings: Findings) -> tuple[Attestation, ...]:
-    found, question = with_provenance(case, findings.attestations), findings.question
+def _attested(evidence: Evidence, findings: Findings) -> tuple[Attestation, ...]:
+    found, question = with_provenance(evidence, findings.attestations), findings.question
     return apart_by_specimen(found, question.outcome) if question.asked else found
 
 
-def synthesis_so_far(case: Case, findings: Findings) -> Synthesis:
-    return synthesise(_attested(case, findings), findings.question)
+def synthesis_so_far(evidence: Evidence, findings: Findings) -> Synthesis:
+    return synthesise(_attested(evidence, findings), findings.question)
 
 
-def conclude(case: Case, findings: Findings, method: str, calibration: Calibration) -> Verdict:
+def conclude(evidence: Evidence, findings: Findings, method: str, calibration: Calibration) -> Verdict:
     """Return the verdict that the evidence warrants, on the claim without its negation."""
     judgements, probability = findings.judgements, calibration.probability(findings.judgements)
-    synthesis = synthesis_so_far(case, findings) if findings.question.asked else Synthesis(findings.question)
+    synthesis = synthesis_so_far(evidence, findings) if findings.question.asked else Synthesis(findings.question)
     label: Label = "unverified"
     if broken := next((j for j in judgements if j.judge == CHECKS), None):
         label, reason = "refuted", broken.reason
@@ -57,11 +57,11 @@ def conclude(case: Case, findings: Findings, method: str, calibration: Calibrati
         label, reason = label_of(synthesis)[0], wording.reason(synthesis)
         probability = on_its_side(label, probability)
     else:
-        label, reason = _by_stance(case, findings, probability)
+        label, reason = _by_stance(evidence, findings, probability)
         reason = f"{reason} {wording.unusable(synthesis)}".strip()
-    if said := what_sources_say(findings.attestations, case.claim.negated):
+    if said := what_sources_say(findings.attestations, evidence.claim.negated):
         reason = f"{reason} {said}"
-    return verdict(case, label, probability, reason, method, findings)
+    return verdict(evidence, label, probability, reason, method, findings)
 
 
 def on_its_side(label: Label, probability: float) -> float:
@@ -70,7 +70,7 @@ def on_its_side(label: Label, probability: float) -> float:
     return min(max(probability, lowest), highest)
 
 
-def _by_stance(case: Case, findings: Findings, probability: float) -> tuple[Label, str]:
+def _by_stance(evidence: Evidence, findings: Findings, probability: float) -> tuple[Label, str]:
     sources = deciding(findings.attestations)
     supporting, refuting = ([one for one in sources if one.stance == stance] for stance in ("supports", "refutes"))
     if supporting and refuting:
@@ -82,18 +82,18 @@ def _by_stance(case: Case, findings: Findings, probability: float) -> tuple[Labe
         return "refuted", wording.rests_on(refuting)
     if sources:
         return "unverified", f"The evidence is too weak to settle it ({wording.names(sources)})."
-    said = "No passage that was read settles it." if findings.judgements else nothing_found(case)
+    said = "No passage that was read settles it." if findings.judgements else nothing_found(evidence)
     return "unverified", f"{said} {findings.nothing or ''}".strip()
 
 
 def verdict(
-    case: Case, label: Label, probability: float, reason: str, method: str, findings: Findings = Findings()
+    evidence: Evidence, label: Label, probability: float, reason: str, method: str, findings: Findings = Findings()
 ) -> Verdict:
     """Return a verdict with this label, its attestations in order of strength, each under its own stance."""
-    if case.missing:
-        reason += f" Not stored: {_first_few(case.missing)}."
-    reason = " ".join((reason, *_unread(case, findings), *case.caveats))
-    attestations, question = _attested(case, findings), findings.question
+    if evidence.missing:
+        reason += f" Not stored: {_first_few(evidence.missing)}."
+    reason = " ".join((reason, *_unread(evidence, findings), *evidence.caveats))
+    attestations, question = _attested(evidence, findings), findings.question
     if question.asked:
         attestations = tuple(with_own_stance(one, question) for one in attestations)
     leading = {"refuted": "refutes", "supported": "supports"}.get(label)
@@ -107,26 +107,26 @@ def verdict(
             a.source,
         ),
     )
-    searched = tuple(document.id for document in case.documents)
+    searched = tuple(document.id for document in evidence.documents)
     return Verdict(
         label, round(probability, 4), reason, method, tuple(ordered), findings.judgements, searched, question
     )
 
 
-def _unread(case: Case, findings: Findings) -> list[str]:
+def _unread(evidence: Evidence, findings: Findings) -> list[str]:
     """Say how many documents name a fact's ends but do not count, since reading stopped before it came to them."""
     read = [one.passage.document_key for one in findings.attestations if one.judge and one.passage]
-    if len(read) < ROUNDS[0] or not (unread := len(case.naming_both.difference(read))):
+    if len(read) < ROUNDS[0] or not (unread := len(evidence.naming_both.difference(read))):
         return []
     others = f"{unread:,} more documents name" if unread > 1 else "One more document names"
     return [f"{others} both ends, but only the best {len(read)} passages were read."]
 
 
-def nothing_found(case: Case) -> str:
-    if any(s.facts.describes_a_study and not s.extracted for s in case.statements):
+def nothing_found(evidence: Evidence) -> str:
+    if any(s.facts.describes_a_study and not s.extracted for s in evidence.statements):
         return "Its rows describe a study, but give no passage or interval that shows the result."
-    if case.retracted:
-        return f"No document that counts addresses it. Retracted: {_first_few(case.retracted)}."
+    if evidence.retracted:
+        return f"No document that counts addresses it. Retracted: {_first_few(evidence.retracted)}."
     return "No document addresses it."
 
 

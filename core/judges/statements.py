@@ -9,13 +9,13 @@ from edgeproof.core.domain.identity import source_name
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.study import registered_as
 from edgeproof.core.domain.verdict import Attestation, Stance
-from edgeproof.core.judges.case import Case, OwnAttestation
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 
 
-def asserted(case: Case, schema: Schema) -> Iterator[Attestation]:
+def asserted(evidence: Evidence, schema: Schema) -> Iterator[Attestation]:
     """Yield the studies that rows describe, and what text miners read. They count for the score, and for no verdict."""
-    relation = schema.relation(case.claim.predicate, case.claim.object)
-    for statement in case.statements:
+    relation = schema.relation(evidence.claim.predicate, evidence.claim.object)
+    for statement in evidence.statements:
         if statement.extracted or not (statement.declared_facts.describes_a_study or statement.reader):
             continue
         stated, negated = schema.relation(statement.claim.predicate, statement.claim.object), statement.claim.negated
@@ -29,11 +29,11 @@ def asserted(case: Case, schema: Schema) -> Iterator[Attestation]:
         yield Attestation(statement.source, statement.study, stance, facts=statement.facts)
 
 
-def row_documents(case: Case) -> dict[Document, OwnAttestation]:
+def row_documents(evidence: Evidence) -> dict[Document, OwnAttestation]:
     """Return each row's passage as a small document of its own, with the row."""
     return {
         Document(s.source, s.passage, identifiers=(s.study,), facts=s.facts, declared=s.declared_facts): s
-        for s in case.statements
+        for s in evidence.statements
         if s.passage
     }
 
@@ -63,34 +63,34 @@ def as_stated(found: Iterable[Attestation], quoted: dict[Document, OwnAttestatio
     return result
 
 
-def _as_registered(case: Case, documents: Sequence[Document], studies: Mapping[str, str]) -> dict[str, str]:
-    """Return, for each name of a paper or a row that one of the case's records lists, that trial's number."""
+def _as_registered(evidence: Evidence, documents: Sequence[Document], studies: Mapping[str, str]) -> dict[str, str]:
+    """Return, for each name of a paper or a row that one of the claim's records lists, that trial's number."""
     if not (records := [one.registration for one in documents if one.registration]):
         return {}
     reports = [(one.study, one.names, one.facts) for one in documents if not one.registration]
-    reports += [(one.study, [source_name(one.source)], one.facts) for one in case.statements if not one.document]
+    reports += [(one.study, [source_name(one.source)], one.facts) for one in evidence.statements if not one.document]
     numbers = {own[0]: number for own in reports if (number := registered_as(records, *own))}
     return numbers | {name: numbers[study] for name, study in studies.items() if study in numbers}
 
 
-def with_provenance(case: Case, found: Iterable[Attestation]) -> tuple[Attestation, ...]:
+def with_provenance(evidence: Evidence, found: Iterable[Attestation]) -> tuple[Attestation, ...]:
     """Add to each attestation who read its source, which studies it pools, and whether it was declared a study.
 
     A meta-analysis is taken to pool the studies of this claim that it cites.
     """
     readers: dict[str, set[str]] = defaultdict(set)
     includes: dict[str, set[str]] = defaultdict(set)
-    for statement in case.statements:
+    for statement in evidence.statements:
         readers[statement.study].update(filter(None, [statement.reader]))
         includes[statement.study].update(statement.includes)
-    studies = {source_name(statement.source): statement.study for statement in case.statements}
-    documents = [*case.documents, *(statement.document for statement in case.statements if statement.document)]
+    studies = {source_name(statement.source): statement.study for statement in evidence.statements}
+    documents = [*evidence.documents, *(statement.document for statement in evidence.statements if statement.document)]
     for document in documents:
         studies |= dict.fromkeys(document.names, document.study)
         if document.facts.design == "meta_analysis":
             includes[document.study].update(document.cites)
-    studies |= _as_registered(case, documents, studies)
-    declared = {row.study for row in case.statements if row.declared_facts.describes_a_study}
+    studies |= _as_registered(evidence, documents, studies)
+    declared = {row.study for row in evidence.statements if row.declared_facts.describes_a_study}
     declared |= {document.study for document in documents if document.declared_facts.describes_a_study}
     undeclared = {document.study for document in documents} - declared
 

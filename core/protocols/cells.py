@@ -11,7 +11,7 @@ from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import NUMBERS, MissingTrial, StudyFacts
 from edgeproof.core.formats.registry.files import no_results
-from edgeproof.core.judges.reports import attested
+from edgeproof.core.judges.trials.attestations import attested
 from edgeproof.core.protocols.protocol import Named, Outcome, Protocol
 from edgeproof.core.protocols.records import Candidate, Cell, CellDecision
 from edgeproof.core.synthesis.selection.independence import one_for_each_study

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from edgeproof.core.domain.study import MissingTrial, registered_as
 from edgeproof.core.domain.verdict import Attestation, OwnRating, Question
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.protocols.impact import LIKELY, UNSEEN
 from edgeproof.core.protocols.protocol import Outcome, Protocol, Subgrouping, bands_of
 from edgeproof.core.protocols.records import Cell, CellState, Report
@@ -144,7 +144,7 @@ class Review:
         """The study of each included document, by the document's key."""
         return {report.key: study for study in self.studies for report in study.reports}
 
-    def case(self, outcome: Outcome, trivial: Mapping[str, float], only: Only | None = None) -> Case:
+    def evidence(self, outcome: Outcome, trivial: Mapping[str, float], only: Only | None = None) -> Evidence:
         """Return the outcome's claim with what it is judged on, or a part. `trivial` is the project's setting."""
         cells = [(study, *study.cell(outcome)) for study in self.studies]
         continuous = self.protocol.method.continuous or ("SMD" if _are_on_unlike_scales(cells) else None)
@@ -168,12 +168,12 @@ class Review:
         )
         shown = ((study, cell.shown) for study, _, cell in cells)
         results = (replace(one, study=study.id) for study, own in shown for one in (own.attestations if own else ()))
-        return Case(self.protocol.claim(outcome), named=True, question=question, results=tuple(results))
+        return Evidence(self.protocol.claim(outcome), named=True, question=question, results=tuple(results))
 
     def synthesis(self, outcome: Outcome, trivial: Mapping[str, float], only: Only | None = None) -> Synthesis:
         """Return the synthesis that the outcome's claim is judged by, or that of only some of its results."""
-        case = self.case(outcome, trivial, only)
-        return _synthesis(tuple(case.results), case.question or Question())
+        evidence = self.evidence(outcome, trivial, only)
+        return _synthesis(tuple(evidence.results), evidence.question or Question())
 
 
 @lru_cache(maxsize=128)

@@ -23,7 +23,8 @@ from edgeproof.services.runtime.drafts import Draft, draft_of
 from edgeproof.services.runtime.leases import fail, pause
 from edgeproof.services.runtime.ledger import gateway, ncbi, pace
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.validate import cases, gathering, searching, tuning
+from edgeproof.services.validate import gathering, searching, tuning
+from edgeproof.services.validate.evidence import with_readings
 
 
 @cache
@@ -112,11 +113,11 @@ def consult_outside(project: Project, lease: work.Lease) -> None:
     elif not draft.verdict and judge_of(method).reads_locally:  # The project's method has changed.
         move = Draft(step="judge", lane=draft.lane).move(item)
     else:
-        (evidence,) = gathering.gather(project, [due], schema)
-        case = cases.open_case(project, evidence, schema)
+        (stored,) = gathering.gather(project, [due], schema)
+        evidence = with_readings(project, stored, schema)
         panel = _panel(project, due.claim, method, job_id)
         try:
-            verdict = judge_of(method).consult(case, draft.verdict, panel)
+            verdict = judge_of(method).consult(evidence, draft.verdict, panel)
             if not draft.verdict:
                 _record_agreement(project, verdict)
             move = Draft(step="score", lane=draft.lane, verdict=verdict).move(item)

@@ -10,7 +10,7 @@ from edgeproof.core.domain.identity import digest, entity_key, source_name
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.entities.doses import with_dose_and_form
-from edgeproof.core.judges.case import Case, OwnAttestation, outside_sources
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation, outside_sources
 from edgeproof.graph import documents, protocols
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.database import Runner
@@ -95,11 +95,11 @@ def discounted(attestations: Iterable[AttestationRecord]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class StoredEvidence:
-    """What is stored about one claim. `cases.open_case` makes a judge's case of it."""
+class Gathered:
+    """What is stored about one claim. `with_readings` makes it ready for a judge."""
 
     due: DueClaim
-    case: Case
+    evidence: Evidence
     """With its documents as they are stored."""
     possible: Sequence[Document]
     """The documents that count only if a result of theirs matches."""
@@ -109,13 +109,13 @@ class StoredEvidence:
     @property
     def documents(self) -> dict[str, Document]:
         """Every document that it mentions, by key."""
-        cited = (one.document for one in self.case.statements if one.document)
-        return {one.key: one for one in (*self.case.documents, *self.possible, *cited)}
+        cited = (one.document for one in self.evidence.statements if one.document)
+        return {one.key: one for one in (*self.evidence.documents, *self.possible, *cited)}
 
 
 def gather(
     project: Project, batch: Sequence[DueClaim], schema: Schema, give_way: Callable[[], None] = lambda: None
-) -> list[StoredEvidence]:
+) -> list[Gathered]:
     """Return what is stored about a batch's first claims: all of them, or as many as `MOST_DOCUMENTS` allows.
 
     `give_way` is called between the steps, and may raise to interrupt.
@@ -139,7 +139,9 @@ def gather(
     gathered = [_evidence(project, due, claims[at], found[at], library, schema) for at, due in enumerate(batch)]
     gathered = _with_graph_text(project, gathered, schema, give_way)
     facts = [
-        at for at, one in enumerate(gathered) if len(one.case.documents) > 1 and not schema.effect_of(one.case.claim)
+        at
+        for at, one in enumerate(gathered)
+        if len(one.evidence.documents) > 1 and not schema.effect_of(one.evidence.claim)
     ]
     for at, naming in zip(facts, searching.naming_both(graph, [claims[at] for at in facts]), strict=True):
         gathered[at] = _with_all_naming(gathered[at], naming, found[at])
@@ -190,7 +192,7 @@ def _search(
 
 def _evidence(
     project: Project, due: DueClaim, named: NamedClaim, found: Found, library: _Library, schema: Schema
-) -> StoredEvidence:
+) -> Gathered:
     claim, sources, synonyms = due.claim, library.sources, (named.subjects, named.objects)
     statements, of_effect = tuple(_unretracted(due.stated, library)), schema.effect_of(claim)
     if of_effect:
@@ -205,16 +207,18 @@ def _evidence(
     if due.names is not None:
         given = usable(one.key for name in due.names if name in sources for one in sources[name].documents)
         missing = tuple(name for name in due.names if name not in sources or not sources[name].documents)
-        return StoredEvidence(
-            due, Case(claim, tuple(given), statements, True, missing, synonyms, retracted=retracted), ()
+        return Gathered(
+            due, Evidence(claim, tuple(given), statements, True, missing, synonyms, retracted=retracted), ()
         )
     extracted = [one.document for one in statements if one.extracted and one.document]
     # The reader of trials passes over hedged and cited sentences by itself. The reader of facts does not.
     unsure = set() if of_effect else discounted(due.stated)
     kept = {one.key: one for one in (*extracted, *usable(found.likely)) if one.key not in unsure}
     caveats = _caveats(named) if kept else ()
-    case = Case(claim, tuple(kept.values()), statements, synonyms=synonyms, caveats=caveats, retracted=retracted)
-    return StoredEvidence(due, case, [one for one in usable(found.possible) if one.key not in kept])
+    evidence = Evidence(
+        claim, tuple(kept.values()), statements, synonyms=synonyms, caveats=caveats, retracted=retracted
+    )
+    return Gathered(due, evidence, [one for one in usable(found.possible) if one.key not in kept])
 
 
 def _caveats(named: NamedClaim) -> tuple[str, ...]:
@@ -227,16 +231,16 @@ def _caveats(named: NamedClaim) -> tuple[str, ...]:
     )
 
 
-def _with_all_naming(evidence: StoredEvidence, naming: set[str], found: Found) -> StoredEvidence:
-    """Tell a fact's case which documents name both its ends, apart from those known not to count for it."""
-    held = {one.key for one in evidence.case.documents}
-    keys = naming & held if evidence.case.named else naming - (set(found.likely) - held)
-    return replace(evidence, case=replace(evidence.case, naming_both=frozenset(keys)))
+def _with_all_naming(stored: Gathered, naming: set[str], found: Found) -> Gathered:
+    """Add to a fact's evidence which documents name both its ends, apart from those known not to count for it."""
+    held = {one.key for one in stored.evidence.documents}
+    keys = naming & held if stored.evidence.named else naming - (set(found.likely) - held)
+    return replace(stored, evidence=replace(stored.evidence, naming_both=frozenset(keys)))
 
 
 def _with_graph_text(
-    project: Project, gathered: list[StoredEvidence], schema: Schema, give_way: Callable[[], None]
-) -> list[StoredEvidence]:
+    project: Project, gathered: list[Gathered], schema: Schema, give_way: Callable[[], None]
+) -> list[Gathered]:
     """Put first the chunks that are linked to a watched fact's ends, where its watch reads the graph's own text.
 
     The links are in the user's graph, and are followed for one edge at a time.
@@ -246,24 +250,26 @@ def _with_graph_text(
     if not any(watch.documents for name, watch in watches.items() if name in edge_types):
         return gathered
 
-    def with_chunks(evidence: StoredEvidence) -> StoredEvidence:
-        case, stated = evidence.case, evidence.due.stated
-        if not case.named:
+    def with_chunks(stored: Gathered) -> Gathered:
+        evidence, stated = stored.evidence, stored.due.stated
+        if not evidence.named:
             give_way()
-            keys = chunks.preferred(project.graph, project.watched, stated, case.documents)
-            if keys is not None and schema.effect_of(case.claim):  # No study that a search found may be left out.
-                held = {one.key for one in case.documents}
-                linked = searching.usable(project, case.claim, [key for key in keys if key not in held])
-                case = replace(case, documents=(*linked, *case.documents))
+            keys = chunks.preferred(project.graph, project.watched, stated, evidence.documents)
+            if keys is not None and schema.effect_of(evidence.claim):  # No study that a search found may be left out.
+                held = {one.key for one in evidence.documents}
+                linked = searching.usable(project, evidence.claim, [key for key in keys if key not in held])
+                evidence = replace(evidence, documents=(*linked, *evidence.documents))
             elif keys is not None:
                 unsure = discounted(stated)
-                linked = searching.usable(project, case.claim, keys, corrections=True)
-                case = replace(case, documents=tuple(one for one in linked if one.key not in unsure))
+                linked = searching.usable(project, evidence.claim, keys, corrections=True)
+                evidence = replace(evidence, documents=tuple(one for one in linked if one.key not in unsure))
         read = (watches[one.edge_type].documents for one in stated if one.edge_type in watches)
         places = [chunks.Chunks(project.watched, place) for place in set(read) if place]
-        own = (one.key for one in case.documents if any(place.node_of(one.id) is not None for place in places))
-        case = replace(case, chunks=frozenset(own))
-        return replace(evidence, case=case, possible=[one for one in evidence.possible if one not in case.documents])
+        own = (one.key for one in evidence.documents if any(place.node_of(one.id) is not None for place in places))
+        evidence = replace(evidence, chunks=frozenset(own))
+        return replace(
+            stored, evidence=evidence, possible=[one for one in stored.possible if one not in evidence.documents]
+        )
 
     return list(map(with_chunks, gathered))
 

@@ -8,7 +8,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name, wording
-from edgeproof.core.judges.case import outside_sources
+from edgeproof.core.judges.evidence import outside_sources
 from edgeproof.core.text.meaning import TIME_POINT, names_to_search
 from edgeproof.graph import documents, studies
 from edgeproof.graph.database import Runner

@@ -13,8 +13,8 @@ from edgeproof.core.domain.verdict import Verdict
 from edgeproof.core.inference.runtime import cores
 from edgeproof.core.judges.base_rate import BaseRates
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude, negated, reviewed, verdict
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.judges.registry import judge_of
@@ -29,8 +29,8 @@ from edgeproof.services.runtime.drafts import Draft, draft_of
 from edgeproof.services.runtime.leases import give_back
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import base_rates, publishing
-from edgeproof.services.validate.cases import open_case
-from edgeproof.services.validate.gathering import DueClaim, StoredEvidence, gather, load_due
+from edgeproof.services.validate.evidence import with_readings
+from edgeproof.services.validate.gathering import DueClaim, Gathered, gather, load_due
 from edgeproof.services.validate.publishing import Outcome
 
 BATCH_SECONDS = 4.0
@@ -131,16 +131,16 @@ class Validator:
         # A bulk batch is sized to take BATCH_SECONDS, so it is cut short only when it takes far longer.
         deadline = time.monotonic() + (2 * self._batch_seconds if lane == "bulk" else LIVE_SECONDS)
 
-        def attempt(evidence: StoredEvidence | Exception | None) -> Attempt:
-            if not isinstance(evidence, StoredEvidence):
-                return evidence
-            if evidence is not gathered[0] and (time.monotonic() > deadline or should_yield()):
+        def attempt(stored: Gathered | Exception | None) -> Attempt:
+            if not isinstance(stored, Gathered):
+                return stored
+            if stored is not gathered[0] and (time.monotonic() > deadline or should_yield()):
                 return None
-            method = methods[evidence.due.item.id]
+            method = methods[stored.due.item.id]
             try:
-                case = open_case(project, evidence, schema, give_way)
-                findings = judge_locally(case, schema, model)
-                local = conclude(case, findings, method, calibrations.get(method, Calibration()))
+                evidence = with_readings(project, stored, schema, give_way)
+                findings = judge_locally(evidence, schema, model)
+                local = conclude(evidence, findings, method, calibrations.get(method, Calibration()))
             except _Yielded:
                 return None
             except UnavailableError:
@@ -159,7 +159,7 @@ class Validator:
             return draft
         if due.opaque:
             reason = f"One end has only an opaque id ({due.opaque}), so there is nothing to look for."
-            unknown = verdict(Case(due.claim), "unverified", 0.5, reason, method)
+            unknown = verdict(Evidence(due.claim), "unverified", 0.5, reason, method)
             return Draft(step="score", lane=lane, verdict=unknown)
         if not judge_of(method).reads_locally:
             return Draft(step="consult", lane=lane)

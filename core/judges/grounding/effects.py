@@ -6,7 +6,7 @@ from dataclasses import replace
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, Says
-from edgeproof.core.judges.case import Case, OwnAttestation
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.judging import from_text, own_texts
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.core.judges.grounding.questions import asked_of
@@ -24,7 +24,7 @@ def _of_result(one: Attestation) -> Says:
 
 
 def with_results_named(
-    case: Case,
+    evidence: Evidence,
     quoted: Mapping[Document, OwnAttestation],
     found: list[Attestation],
     schema: Schema,
@@ -35,9 +35,9 @@ def with_results_named(
     A document of several sentences is a report, however short. The grounding model decides only where no result was
     read, and only for one of SemRep's relations.
     """
-    texts = [one for one in own_texts(case, quoted) if one in quoted or _is_one_sentence(one)]
-    asked = asked_of(case, schema)
-    is_plain = not case.claim.active_comparator and schema.effect_of(case.claim) != "has_no_effect_on"
+    texts = [one for one in own_texts(evidence, quoted) if one in quoted or _is_one_sentence(one)]
+    asked = asked_of(evidence, schema)
+    is_plain = not evidence.claim.active_comparator and schema.effect_of(evidence.claim) != "has_no_effect_on"
     for document in texts:
         own = [one for one in found if one.passage and one.passage.document_key == document.key]
         others, counted = [one for one in found if one not in own], [one for one in own if one.counts]
@@ -60,7 +60,7 @@ def with_results_named(
 
 
 def as_a_fact(
-    case: Case,
+    evidence: Evidence,
     quoted: Mapping[Document, OwnAttestation],
     found: list[Attestation],
     schema: Schema,
@@ -71,9 +71,9 @@ def as_a_fact(
     "Drought increases prices" in a news item is no trial with missing results. The claim stays with the trial reader
     if any study or other document has a result for it, or if its own texts take no side.
     """
-    own = [one for one in own_texts(case, quoted) if one.key in case.chunks or not one.facts.describes_a_study]
+    own = [one for one in own_texts(evidence, quoted) if one.key in evidence.chunks or not one.facts.describes_a_study]
     plain = {one.key for one in own if not one.declared_facts.describes_a_study}
-    trials = {one.key for one in own if one.facts.describes_a_study or one.key not in case.chunks}
+    trials = {one.key for one in own if one.facts.describes_a_study or one.key not in evidence.chunks}
 
     def is_result(one: Attestation) -> bool:
         key = one.passage.document_key if one.passage else None
@@ -81,8 +81,8 @@ def as_a_fact(
             key not in plain or key in trials or one.facts.has_numbers
         )
 
-    if not plain or case.claim.active_comparator or any(map(is_result, found)):
+    if not plain or evidence.claim.active_comparator or any(map(is_result, found)):
         return None
-    texts = replace(case, documents=tuple(one for one in case.documents if one.key in plain))
+    texts = replace(evidence, documents=tuple(one for one in evidence.documents if one.key in plain))
     said, probability = from_text(texts, {d: row for d, row in quoted.items() if d.key in plain}, schema, model)
     return (said, probability) if any(one.counts for one in said) else None

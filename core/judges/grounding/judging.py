@@ -1,4 +1,4 @@
-"""The grounding judge: from a case's texts to attestations and one probability."""
+"""The grounding judge: from a claim's texts to attestations and one probability."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.verdict import PAGE_JUDGE, SENTENCE_JUDGE, Attestation, Stance
-from edgeproof.core.judges.case import Case, OwnAttestation
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.edges import edge_of
 from edgeproof.core.judges.grounding.excerpts import whole_excerpt
 from edgeproof.core.judges.grounding.model import GroundingModel
@@ -25,26 +25,26 @@ def _are_texts(documents: Sequence[Document]) -> bool:
     return len(sizes) <= FEW or max(sizes) <= SHORT or sum(sizes) <= SHORT_IN_ALL
 
 
-def own_texts(case: Case, quoted: Mapping[Document, OwnAttestation]) -> list[Document]:
+def own_texts(evidence: Evidence, quoted: Mapping[Document, OwnAttestation]) -> list[Document]:
     """Return the texts that should state a claim: its rows' passages and documents, and its graph's chunks."""
-    is_named = case.named and _are_texts(case.documents)
-    documents = [one for one in case.documents if is_named or one.key in case.chunks]
+    is_named = evidence.named and _are_texts(evidence.documents)
+    documents = [one for one in evidence.documents if is_named or one.key in evidence.chunks]
     return [document for document, row in quoted.items() if not row.extracted] + documents
 
 
 def from_text(
-    case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
+    evidence: Evidence, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
 ) -> tuple[list[Attestation], float]:
-    """Return what a case's texts say of a fact, and its probability."""
-    asked, own = asked_of(case, schema), own_texts(case, quoted)
-    given = [one for one in own if case.named or one.key not in case.chunks]
-    found = [one for one in (*quoted, *case.documents) if one not in given]
+    """Return what a claim's texts say of a fact, and its probability."""
+    asked, own = asked_of(evidence, schema), own_texts(evidence, quoted)
+    given = [one for one in own if evidence.named or one.key not in evidence.chunks]
+    found = [one for one in (*quoted, *evidence.documents) if one not in given]
     pages = [one for one in found if one not in own]
     pages = [] if _are_texts(pages) else pages
     readings = read_texts(asked, given, [one for one in found if one not in pages], model)
     stated = [one.attestation(SENTENCE_JUDGE, one.excerpt.document in own) for one in readings]
     probability = together(stated) if stated else 0.5
-    if pages and (read := read_pages(asked, edge_of(case.as_named_in(*pages), schema), pages, model)):
+    if pages and (read := read_pages(asked, edge_of(evidence.as_named_in(*pages), schema), pages, model)):
         outside = [one.attestation(PAGE_JUDGE, False) for one in read.readings]
         # Other text that takes no side must not outweigh, or lift, what the sources' own sentences show.
         sided = [replace(one, probability=read.probability) for one in outside if one.counts]
@@ -66,10 +66,10 @@ def _within_bounds(asked: Asked, found: list[Attestation], probability: float) -
 
 
 def from_opinions(
-    case: Case, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
+    evidence: Evidence, quoted: Mapping[Document, OwnAttestation], schema: Schema, model: GroundingModel
 ) -> tuple[list[Attestation], float]:
     """An article does not name itself, so what it praises is read as its writer's opinion."""
-    claim, found = replace(case.claim, subject="The writer"), []
+    claim, found = replace(evidence.claim, subject="The writer"), []
     opposite = schema.predicate(claim.predicate).opposite
     for document in quoted:
         excerpt = whole_excerpt(edge_of(claim, schema), document, "The writer says: ")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.identity import is_iri
 from edgeproof.core.domain.schema import Schema, builtin
-from edgeproof.core.judges.case import Case, OwnAttestation
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.edges import Edge, End, edge_of
 from edgeproof.core.judges.grounding.knowledge.predicates import is_past, is_symmetric, single_end
 from edgeproof.core.judges.grounding.knowledge.relations import EdgeRelation, relation_of
@@ -52,10 +52,10 @@ def is_rdf(claim: Claim) -> bool:
     return is_iri(claim.predicate) or any(re.fullmatch(r"[A-Z]\S*_\S+", end) for end in (claim.subject, claim.object))
 
 
-def asked_of(case: Case, schema: Schema) -> Asked:
-    """Return what to ask of a case's texts. Where the schema is silent on the predicate, its words decide."""
-    claim, predicate = case.claim, schema.predicate(case.claim.predicate)
-    edge, mined = edge_of(claim, schema, case.synonyms), _mined(claim, schema)
+def asked_of(evidence: Evidence, schema: Schema) -> Asked:
+    """Return what to ask of a claim's texts. Where the schema is silent on the predicate, its words decide."""
+    claim, predicate = evidence.claim, schema.predicate(evidence.claim.predicate)
+    edge, mined = edge_of(claim, schema, evidence.synonyms), _mined(claim, schema)
     own = [(name, value) for name, value in claim.qualifiers if property_kind(name, value)]
     is_dated = any(property_kind(*one) == "end" for one in own)
     single: End | None = "object" if predicate.single_valued else None
@@ -67,5 +67,5 @@ def asked_of(case: Case, schema: Schema) -> Asked:
         single=single_end(edge.wording) if predicate.single_valued is None else single,
         properties=tuple(one for one in own if claim.sentence or one[0] not in predicate.qualifiers),
         mined=mined,
-        normalised=frozenset(one.passage for one in case.statements if one.passage and mined and _is_mined(one)),
+        normalised=frozenset(one.passage for one in evidence.statements if one.passage and mined and _is_mined(one)),
     )

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.domain.verdict import Attestation, Verdict
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.checks import CHECKS
 from edgeproof.core.judges.conclusion import Findings, conclude
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.methods.protocol import Panel
 from edgeproof.core.judges.methods.voting import PASSAGES_SHOWN, cited, with_passages
 from edgeproof.core.synthesis.synthesis import synthesise
@@ -36,7 +36,7 @@ class Cascade:
                 return any(max(one.probability, 1 - one.probability) < sure_from for one in read)
         return max(local.probability, 1 - local.probability) < sure_from
 
-    def consult(self, case: Case, local: Verdict | None, panel: Panel) -> Verdict:
+    def consult(self, evidence: Evidence, local: Verdict | None, panel: Panel) -> Verdict:
         """Put the local judge's passages to one model after another, until the verdict is sure.
 
         A model that reviews have shown to do more harm than good is passed over.
@@ -45,7 +45,7 @@ class Cascade:
             raise ValueError("The cascade starts from the local judge's verdict.")
         shown, votes, current = _shown(local), [], local
         passed_over = []
-        ballot = with_passages(panel, affirmed(case.claim, panel.schema), shown)
+        ballot = with_passages(panel, affirmed(evidence.claim, panel.schema), shown)
         for model in panel.models if self.escalates else ():
             if model in panel.unhelpful:
                 passed_over.append(panel.unhelpful[model])
@@ -53,7 +53,7 @@ class Cascade:
             votes.append(ballot(model))
             judgements = (*local.judgements, *(vote.judgement for vote in votes))
             findings = Findings(cited(local.attestations, shown, votes, local.question), judgements, local.question)
-            current = conclude(case, findings, local.method, panel.calibration)
+            current = conclude(evidence, findings, local.method, panel.calibration)
             if not self.needs_chat(current, panel.sure_from):
                 break
         return replace(current, reason=" ".join([current.reason, *passed_over]))

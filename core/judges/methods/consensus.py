@@ -7,7 +7,7 @@ from typing import cast
 from edgeproof.core.domain.verdict import Judgement
 from edgeproof.core.inference.gateway import ModelFailedError
 from edgeproof.core.judges import chat
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.methods.protocol import Panel
 from edgeproof.core.judges.methods.voting import Ballot, Count, Poll, Voting
 from edgeproof.core.judges.registry import judge_of
@@ -16,8 +16,8 @@ from edgeproof.core.judges.registry import judge_of
 class Consensus(Voting):
     name = "consensus"
 
-    def poll(self, case: Case, panel: Panel) -> Poll:
-        return cast(Voting, judge_of(panel.consensus_of)).poll(case, panel)
+    def poll(self, evidence: Evidence, panel: Panel) -> Poll:
+        return cast(Voting, judge_of(panel.consensus_of)).poll(evidence, panel)
 
     def count(self, ballot: Ballot, panel: Panel) -> Count:
         """A tie goes to the tie-breaker, or else to the larger sibling of the steadiest model."""

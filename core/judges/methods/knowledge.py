@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.judges import chat
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.methods.protocol import Panel
 from edgeproof.core.judges.methods.voting import Poll, Voting
 
@@ -12,9 +12,9 @@ from edgeproof.core.judges.methods.voting import Poll, Voting
 class Direct(Voting):
     name = "direct"
 
-    def poll(self, case: Case, panel: Panel) -> Poll:
-        sentence = affirmed(case.claim, panel.schema)
-        return Poll(case, lambda model: chat.ask_directly(panel.gateway, model, sentence))
+    def poll(self, evidence: Evidence, panel: Panel) -> Poll:
+        sentence = affirmed(evidence.claim, panel.schema)
+        return Poll(evidence, lambda model: chat.ask_directly(panel.gateway, model, sentence))
 
 
 @dataclass
@@ -24,9 +24,11 @@ class Guided(Voting):
     name: str
     with_examples: bool
 
-    def poll(self, case: Case, panel: Panel) -> Poll:
-        sentence, predicate = affirmed(case.claim, panel.schema), panel.schema.predicate(case.claim.predicate)
-        return Poll(case, lambda model: chat.ask_guided(panel.gateway, model, sentence, predicate, self.with_examples))
+    def poll(self, evidence: Evidence, panel: Panel) -> Poll:
+        sentence, predicate = affirmed(evidence.claim, panel.schema), panel.schema.predicate(evidence.claim.predicate)
+        return Poll(
+            evidence, lambda model: chat.ask_guided(panel.gateway, model, sentence, predicate, self.with_examples)
+        )
 
 
 DIRECT, GUIDED, GUIDED_FEW_SHOT = Direct(), Guided("guided", False), Guided("guided_few_shot", True)

@@ -10,7 +10,7 @@ from edgeproof.core.domain.verdict import Verdict
 from edgeproof.core.inference.gateway import Gateway
 from edgeproof.core.inference.runtime import CrossEncoder
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
+from edgeproof.core.judges.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,5 @@ class Judge(Protocol):
     def needs_chat(self, local: Verdict, sure_from: float) -> bool:
         """Whether to go on to `consult` after the local judge has given this verdict."""
 
-    def consult(self, case: Case, local: Verdict | None, panel: Panel) -> Verdict:
+    def consult(self, evidence: Evidence, local: Verdict | None, panel: Panel) -> Verdict:
         """Ask the chat models. `local` is the local judge's verdict, if the method reads locally."""

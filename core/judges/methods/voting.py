@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from edgeproof.core.domain.study import Direction
 from edgeproof.core.domain.verdict import Attestation, Label, Question, Says, Stance, Usage, Verdict
 from edgeproof.core.judges import chat
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import Findings, conclude, nothing_found, synthesis_so_far, verdict
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.local import judge_numbers
 from edgeproof.core.judges.methods.protocol import Panel
 from edgeproof.core.judges.statements import asserted
@@ -25,7 +25,7 @@ _LABELS: dict[Stance, Label] = {"supports": "supported", "refutes": "refuted", "
 class Poll:
     """A question that is ready to be put to any model."""
 
-    case: Case
+    evidence: Evidence
     ballot: Ballot | None
     """None if there is nothing to ask about."""
     shown: Sequence[Attestation] = ()
@@ -77,7 +77,7 @@ class Voting(ABC):
     reads_locally = False
 
     @abstractmethod
-    def poll(self, case: Case, panel: Panel) -> Poll: ...
+    def poll(self, evidence: Evidence, panel: Panel) -> Poll: ...
 
     def count(self, ballot: Ballot, panel: Panel) -> Count:
         """Ask the first model."""
@@ -87,21 +87,26 @@ class Voting(ABC):
     def needs_chat(self, local: Verdict, sure_from: float) -> bool:
         return True
 
-    def consult(self, case: Case, local: Verdict | None, panel: Panel) -> Verdict:
-        numbers = judge_numbers(case, panel.schema)
-        if numbers.question.asked and synthesis_so_far(case, numbers).pool:
-            return conclude(case, numbers, self.name, panel.calibration)
-        poll, stated = self.poll(case, panel), tuple(asserted(case, panel.schema))
-        case, question = poll.case, replace(numbers.question, asked=None)
+    def consult(self, evidence: Evidence, local: Verdict | None, panel: Panel) -> Verdict:
+        numbers = judge_numbers(evidence, panel.schema)
+        if numbers.question.asked and synthesis_so_far(evidence, numbers).pool:
+            return conclude(evidence, numbers, self.name, panel.calibration)
+        poll, stated = self.poll(evidence, panel), tuple(asserted(evidence, panel.schema))
+        evidence, question = poll.evidence, replace(numbers.question, asked=None)
         if not poll.ballot:
-            return verdict(case, "unverified", 0.5, nothing_found(case), self.name, Findings(stated, (), question))
+            return verdict(
+                evidence, "unverified", 0.5, nothing_found(evidence), self.name, Findings(stated, (), question)
+            )
         count = self.count(poll.ballot, panel)
         agreeing = [vote for vote in count.votes if vote.judgement.stance == count.stance]
         attestations = cited(poll.shown, poll.shown, agreeing, question)
         first, *others = (vote.judgement for vote in count.votes)
         judgements = (replace(first, usage=first.usage + poll.usage), *others)
         if not poll.shown:
-            case, basis = replace(case, documents=()), "No evidence was consulted: this is the model's own knowledge."
+            evidence, basis = (
+                replace(evidence, documents=()),
+                "No evidence was consulted: this is the model's own knowledge.",
+            )
         else:
             basis = rests_on(sources) if (sources := deciding(attestations)) else "No passage settles it."
         probability, label = panel.calibration.probability(judgements), _LABELS[count.stance]
@@ -109,4 +114,4 @@ class Voting(ABC):
             label = "unverified"
         reason = " ".join(filter(None, (count.how, basis, agreeing[0].judgement.reason if agreeing else "")))
         findings = Findings((*attestations, *stated), judgements, question)
-        return verdict(case, label, probability, reason, self.name, findings)
+        return verdict(evidence, label, probability, reason, self.name, findings)

@@ -50,7 +50,7 @@ def fitted(project: Project, review: Review) -> Iterator[OutcomeNetwork]:
     read = {one.stored.key: one.document() for one in papers(project.graph, stored)}
     for outcome in review.protocol.outcomes:
         comparisons, untold = compared(review, outcome, read)
-        question = review.case(outcome, project.settings.trivial_effects).question or Question()
+        question = review.evidence(outcome, project.settings.trivial_effects).question or Question()
         network = fit_network(comparisons, question)
         if sum(len(part.treatments) for part in network.parts) >= FEWEST_TREATMENTS:
             notes = [

@@ -7,8 +7,8 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema, parse_schema
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.grounding.excerpts import whole_excerpt
 from edgeproof.core.judges.grounding.model import ANSWERS, Answer, GroundingModel
 from edgeproof.core.judges.grounding.questions import asked_of
@@ -24,8 +24,8 @@ def judge(grounding):
         chunks = tuple(Document(f"c{n}", text) if isinstance(text, str) else text for n, text in enumerate(texts))
         claim = Claim(*edge.split("|")) if isinstance(edge, str) else edge
         claim = replace(claim, qualifiers=stated_properties(properties))
-        case = Case(claim, chunks, chunks=frozenset(one.key for one in chunks if own))
-        verdict = conclude(case, judge_locally(case, schema, grounding), "local", Calibration())
+        evidence = Evidence(claim, chunks, chunks=frozenset(one.key for one in chunks if own))
+        verdict = conclude(evidence, judge_locally(evidence, schema, grounding), "local", Calibration())
         stored = {one.id: one.text for one in chunks}
         for passage in (one.passage for one in verdict.attestations if one.passage):
             assert stored[passage.document][passage.start : passage.end] == passage.text
@@ -231,7 +231,7 @@ def test_a_doubtful_answer_supports_if_the_model_points_at_both_ends_or_pages_ar
             probabilities = dict.fromkeys(ANSWERS, 0.0) | {"states": states, doubt: 1 - states}
             return Answer(probabilities, {"subject": text.index("Korvex"), "object": text.index("Tilbury")})
 
-    asked = asked_of(Case(Claim(subject, "SUPPLIES", "Tilbury")), Schema())
+    asked = asked_of(Evidence(Claim(subject, "SUPPLIES", "Tilbury")), Schema())
     excerpt = whole_excerpt(asked.edge, Document("c", text))
     assert read_excerpt(asked, excerpt, Doubtful(), is_alone).stance == stance
 

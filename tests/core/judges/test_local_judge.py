@@ -11,8 +11,8 @@ from edgeproof.core.inference.batched import BatchedEncoder
 from edgeproof.core.inference.entailment import load_encoder
 from edgeproof.core.inference.files import ENTAILMENT
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case, OwnAttestation, outside_sources
 from edgeproof.core.judges.conclusion import conclude
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation, outside_sources
 from edgeproof.core.judges.local import judge_locally
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.core.trials.appraisal import appraised
@@ -27,8 +27,10 @@ def judge(grounding):
             else Document(f"d{n}", text, sections=find_sections(text), facts=StudyFacts("rct"))
             for n, text in enumerate(texts)
         )
-        case = Case(claim if isinstance(claim, Claim) else Claim(*claim.split("|")), documents, statements, named)
-        verdict = conclude(case, judge_locally(case, schema, grounding), "local", Calibration())
+        evidence = Evidence(
+            claim if isinstance(claim, Claim) else Claim(*claim.split("|")), documents, statements, named
+        )
+        verdict = conclude(evidence, judge_locally(evidence, schema, grounding), "local", Calibration())
         stored = {document.id: document.text for document in documents}
         for passage in (a.passage for a in verdict.attestations if not a.from_row):
             assert stored[passage.document][passage.start : passage.end] == passage.text

@@ -9,8 +9,8 @@ from edgeproof.core.domain.score import End
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.judges.calibration import Calibration
-from edgeproof.core.judges.case import Case, OwnAttestation
 from edgeproof.core.judges.conclusion import conclude, negated
+from edgeproof.core.judges.evidence import Evidence, OwnAttestation
 from edgeproof.core.judges.grounding.mentions import find_ends
 from edgeproof.core.judges.grounding.wording import source_says
 from edgeproof.core.judges.local import judge_locally
@@ -28,8 +28,8 @@ STATED = [
 def judge(grounding):
     def run(claim, *passages, schema=Schema(), documents=(), reader=None):
         rows = tuple(OwnAttestation(claim, f"s{n}", f"s{n}", text, reader=reader) for n, text in enumerate(passages))
-        case = Case(claim, tuple(documents), rows, named=bool(documents))
-        return conclude(case, judge_locally(case, schema, grounding), "local", Calibration())
+        evidence = Evidence(claim, tuple(documents), rows, named=bool(documents))
+        return conclude(evidence, judge_locally(evidence, schema, grounding), "local", Calibration())
 
     return run
 

@@ -10,9 +10,10 @@ from edgeproof.core.domain.result import BiasRating, Fact, Result
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.judges.case import Case
-from edgeproof.core.judges.nothing import why_nothing
-from edgeproof.core.judges.reports import from_report, is_set_aside
+from edgeproof.core.judges.evidence import Evidence
+from edgeproof.core.judges.trials.answers import is_set_aside
+from edgeproof.core.judges.trials.attestations import from_report
+from edgeproof.core.judges.trials.missing import why_nothing
 from edgeproof.core.trials.reader import LocalReader
 
 TEXT = "See the figure."
@@ -31,8 +32,8 @@ def stored(*results, **more):
 
 
 def attested(claim, document, comparator=None):
-    case = Case(Claim(*claim.split("|"), comparator=comparator), (document,))
-    return list(from_report(case, Schema().effect_of(case.claim), document, True))
+    evidence = Evidence(Claim(*claim.split("|"), comparator=comparator), (document,))
+    return list(from_report(evidence, Schema().effect_of(evidence.claim), document, True))
 
 
 @pytest.mark.parametrize(
@@ -115,10 +116,10 @@ def test_an_excluded_result_does_not_come_back_from_another_sentence_or_reader()
         return [replace(read, excluded=True, corrected_by="a reviewer"), replace(read, outcome="LDL-C", id="")]
 
     document = edited(exclude)
-    case = Case(Claim("barley", "lowers", "bad cholesterol"), (document,))
+    evidence = Evidence(Claim("barley", "lowers", "bad cholesterol"), (document,))
     assert attested("barley|lowers|bad cholesterol", document) == []
-    assert is_set_aside(case, document)
-    assert "excluded" in why_nothing(case, Schema())
+    assert is_set_aside(evidence, document)
+    assert "excluded" in why_nothing(evidence, Schema())
 
 
 def test_a_result_that_a_person_gave_to_another_arm_is_not_read_again_for_the_first():
@@ -143,7 +144,7 @@ def test_an_aim_is_never_a_result():
 )
 def test_the_reason_for_finding_nothing_says_what_is_near(claim, words):
     document = stored(result("VLDL cholesterol"), result("weight"))
-    assert words in why_nothing(Case(Claim(*claim.split("|")), (document,)), Schema())
+    assert words in why_nothing(Evidence(Claim(*claim.split("|")), (document,)), Schema())
 
 
 def test_a_named_report_answers_from_its_table_where_its_words_do_not_compare_the_arms():
@@ -152,6 +153,8 @@ def test_a_named_report_answers_from_its_table_where_its_words_do_not_compare_th
         "With barley, ferritin rose from baseline.\n\nTable 2. Outcomes\n\n"
         "| Mean ± SD | Barley | Placebo |\n| Ferritin | 51 ± 6 | 66 ± 7 |\n"
     )
-    case = Case(Claim("barley", "decreases", "ferritin"), (document := Document("d", text, facts=StudyFacts("rct")),))
-    (found,) = from_report(case, "decreases", document, False)
+    evidence = Evidence(
+        Claim("barley", "decreases", "ferritin"), (document := Document("d", text, facts=StudyFacts("rct")),)
+    )
+    (found,) = from_report(evidence, "decreases", document, False)
     assert (found.stance, found.facts.intervention_mean, found.facts.comparator_mean) == ("supports", 51, 66)

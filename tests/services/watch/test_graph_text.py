@@ -20,8 +20,8 @@ def chunk(theirs, text, *linked, **more):
 
 
 def read_for(project, record):
-    (evidence,) = gathering.gather(project, gathering.load_due(project, [record], project.schema()), project.schema())
-    return evidence.case.documents
+    (gathered,) = gathering.gather(project, gathering.load_due(project, [record], project.schema()), project.schema())
+    return gathered.evidence.documents
 
 
 def test_a_new_chunk_is_noticed_without_a_sweep_and_requeues_only_the_edges_that_it_reaches(worker, theirs):

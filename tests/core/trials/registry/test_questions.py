@@ -12,9 +12,10 @@ from edgeproof.core.domain.study import StudyFacts, registered_as
 from edgeproof.core.domain.verdict import Attestation, Question
 from edgeproof.core.extraction.noise import NoiseFilter
 from edgeproof.core.extraction.results import candidates_of
-from edgeproof.core.judges.case import Case
-from edgeproof.core.judges.reports import from_report, unreported
+from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.statements import with_provenance
+from edgeproof.core.judges.trials.attestations import from_report
+from edgeproof.core.judges.trials.missing import unreported
 from edgeproof.core.synthesis.grade import publication_bias
 from edgeproof.core.synthesis.synthesis import synthesise
 from edgeproof.core.trials.corrections.applying import corrected
@@ -179,12 +180,12 @@ def paper(pmid, events=10, **facts):
 
 
 def weighed(*records, papers=()):
-    case = Case(CLAIM, (*records, *(one for one, _ in papers)))
+    evidence = Evidence(CLAIM, (*records, *(one for one, _ in papers)))
     found = [
-        *(one for own in records for one in from_report(case, "decreases", own, True)),
+        *(one for own in records for one in from_report(evidence, "decreases", own, True)),
         *(one for _, one in papers),
     ]
-    return synthesise(with_provenance(case, found), Question("falls", "decreases", missing=unreported(case)))
+    return synthesise(with_provenance(evidence, found), Question("falls", "decreases", missing=unreported(evidence)))
 
 
 def test_a_record_and_its_paper_are_one_study_with_the_records_numbers_and_any_difference():

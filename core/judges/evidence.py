@@ -46,7 +46,9 @@ class OwnAttestation:
 
 
 @dataclass(frozen=True)
-class Case:
+class Evidence:
+    """A claim, with the documents and the rows that a judge may read for it."""
+
     claim: Claim
     documents: tuple[Document, ...] = ()
     statements: tuple[OwnAttestation, ...] = ()

@@ -1,16 +1,25 @@
-"""Why the trial reports that were searched gave no result for a claim."""
+"""What is missing for a claim: the trials that posted no results, and why the reports that were searched have none."""
 
 from rapidfuzz import fuzz, process, utils
 
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name, predicate_words
-from edgeproof.core.judges.case import Case
-from edgeproof.core.judges.reports import asked_of, unreported
+from edgeproof.core.domain.study import MissingTrial
+from edgeproof.core.judges.evidence import Evidence
+from edgeproof.core.judges.trials.answers import question_for
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.matching.by_name import matches
 from edgeproof.core.trials.reader import reading_of
+from edgeproof.core.trials.registry.questions import missing_from
 
 NEAREST_NAMES = 3
+
+
+def unreported(evidence: Evidence) -> tuple[MissingTrial, ...]:
+    """Return the finished trials that bear on a claim, and whose records have no results."""
+    records = (one for one in evidence.documents if one.registration and one.registration.is_unreported)
+    found = (trial for one in records for trial in missing_from(one, reading_of(one), question_for(evidence, one)))
+    return tuple(sorted(found, key=lambda trial: trial.number))
 
 
 def _nearest(name: str, known: set[str]) -> str:
@@ -20,11 +29,11 @@ def _nearest(name: str, known: set[str]) -> str:
     return ", ".join(f"“{other}”" for other, _, _ in found)
 
 
-def why_nothing(case: Case, schema: Schema) -> str | None:
-    """Say why the trial reports among a case's documents gave no result for its claim, or return None."""
-    claim = case.claim
+def why_nothing(evidence: Evidence, schema: Schema) -> str | None:
+    """Say why the trial reports among a claim's documents gave no result for it, or return None."""
+    claim = evidence.claim
     subject, object_, verb = entity_name(claim.subject), entity_name(claim.object), predicate_words(claim.predicate)
-    studies = [document for document in case.documents if document.facts.describes_a_study]
+    studies = [document for document in evidence.documents if document.facts.describes_a_study]
     predicate = schema.predicate(claim.predicate)
     if claim.sentence:
         return None
@@ -40,10 +49,10 @@ def why_nothing(case: Case, schema: Schema) -> str | None:
                 "decreases, has_no_effect_on, prevents, improves or worsens, or give it an effect in a schema."
             )
         return None
-    if missing := unreported(case):
+    if missing := unreported(evidence):
         return f"Finished, with no results posted: {', '.join(one.number for one in missing[:NEAREST_NAMES])}."
-    results = [result for document in case.documents for result in reading_of(document).results]
-    if found := [one for d in case.documents for one in matches(reading_of(d), asked_of(case, d))]:
+    results = [result for document in evidence.documents for result in reading_of(document).results]
+    if found := [one for d in evidence.documents for one in matches(reading_of(d), question_for(evidence, d))]:
         return "Its result was excluded by a reviewer." if any(one.result.excluded for one in found) else None
     tested = [result for result in results if meaning(subject).terms & meaning(result.intervention).terms]
     if tested:
