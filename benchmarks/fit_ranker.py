@@ -21,9 +21,9 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import NUMBERS, Attestation, Question
 from edgeproof.core.formats.rows.fields import TripleRow
 from edgeproof.core.synthesis.synthesis import synthesise
-from edgeproof.gnn.features import READERS, AgreeingSource, Body, Sources, body_of, graph_of_bodies, graph_of_sources
-from edgeproof.gnn.network import EvidenceNetwork, expectation
-from edgeproof.gnn.train import LEVELS, Graded, fit_grades, fit_sources
+from edgeproof.gnn.features import READERS, AgreeingSource, Body, Graded, Sources, body_of, graph_of_bodies
+from edgeproof.gnn.network import EvidenceNetwork
+from edgeproof.gnn.train import LEVELS, fit_grades, fit_sources, ranker_of
 
 from datasets import parser, part, rows
 
@@ -64,7 +64,7 @@ def by_study(folder: Path, pooled: dict[str, tuple[StudyFacts, Graded]]) -> Iter
 def flat(examples: list[Graded]) -> np.ndarray:
     """For models with no graph: the network's own inputs, with the sums over the studies made beforehand."""
     sums = np.log([[max(t.people, 1), max(t.trials, 1)] for t in (one.body.total for one in examples)])
-    effects = graph_of_bodies([one.body for one in examples])["claim"].x
+    effects = graph_of_bodies([one.body for one in examples])["claim"]
     return np.column_stack([sums, sums[:, 0] - sums[:, 1], effects])
 
 
@@ -95,7 +95,7 @@ def cross_validate(training: list[Graded], sets: dict[str, list[Graded]]) -> Non
         for name, examples in sets.items():
             if chosen := {at: one for at, one in enumerate(examples) if one.group in held}:
                 inputs = flat(list(chosen.values()))
-                graded = network.studies.scores([one.body for one in chosen.values()])[0].numpy()
+                graded = ranker_of(network).grader.scores([one.body for one in chosen.values()])[0]
                 scores[name][:, list(chosen)] = inputs[:, 0], trees.predict(inputs), graded
     for name, examples in sets.items():
         print(f"{name} ({len(examples)})")
@@ -124,7 +124,7 @@ def machine_read(folder: Path) -> tuple[list[Sources], list[bool]]:
     scores = {"mentions alone": np.expm1(counts).sum(axis=1), "logistic": 0.0 * correct, "network": 0.0 * correct}
     for fit, test in StratifiedKFold(10, shuffle=True, random_state=1).split(counts, correct):
         fit_sources(network := EvidenceNetwork(), [claims[at] for at in fit], correct[fit].tolist())
-        scores["network"][test] = expectation(network.sources(graph_of_sources([claims[at] for at in test])))[0].numpy()
+        scores["network"][test] = [value for value, _ in ranker_of(network).values([claims[at] for at in test])]
         scores["logistic"][test] = LogisticRegression().fit(counts[fit], correct[fit]).predict_proba(counts[test])[:, 1]
     print(
         f"INDRA ({len(found)}), AUPRC:",

@@ -36,8 +36,6 @@ class Cost:
 def measured(stack: Stack) -> Iterator[Cost]:
     """Give a cost that is filled in when the block ends."""
     processes = {name: one for name, one in stack.home.processes().items() if name not in ("supervisor", "redis")}
-    if forked := processes["model"].children():
-        processes["scorer"] = forked[0]
     cost, done = Cost(), threading.Event()
 
     def cpu() -> dict[str, float]:

@@ -123,14 +123,10 @@ def main() -> None:
     one, ten = (
         list(costs(options.data, {name: size * times for name, size in usual.items()}, small)) for times in (1, 10)
     )
-    print(
-        "| | Sizes | Seconds | CPU seconds | Times the CPU | Peak MB: API, `io`, `model`, its scorer |\n"
-        + "|---" * 6
-        + "|"
-    )
+    print("| | Sizes | Seconds | CPU seconds | Times the CPU | Peak MB: API, `io`, `model` |\n" + "|---" * 6 + "|")
     for (name, size), *both in zip(usual.items(), one, ten, strict=True):
         cpu = [sum(cost.cpu.values()) for cost in both]
-        peaks = [", ".join(str(cost.megabytes[role]) for role in ("api", "io", "model", "scorer")) for cost in both]
+        peaks = [", ".join(str(cost.megabytes[role]) for role in ("api", "io", "model")) for cost in both]
         print(
             f"| `{name}` | {size:,} and {size * 10:,} {USUAL[name][1]} | {both[0].seconds:.2f}; {both[1].seconds:.2f} "
             f"| {cpu[0]:.2f}; {cpu[1]:.2f} | {cpu[1] / cpu[0]:.1f} | {'; '.join(peaks)} |"

@@ -1,1 +1,4 @@
-"""The network that scores the evidence behind a claim. Start with `ranker`; `network` has the formulas."""
+"""The network that scores the evidence behind a claim. Start with `ranker`; `network` has the formulas.
+
+Only `network`, `export` and `train` import PyTorch. Scoring runs what `export` made of `network`.
+"""

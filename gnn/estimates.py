@@ -12,47 +12,36 @@ so nothing here is learned, and with one comparison every step leaves that compa
 from collections.abc import Sequence
 from dataclasses import replace
 
-import torch
-from torch import Tensor
-from torch_geometric.data import HeteroData
-from torch_geometric.nn import SimpleConv
+import numpy as np
 
 from edgeproof.core.domain.score import CUT_POINTS, End
 from edgeproof.core.synthesis.network.evidence import EvidenceGraph
-from edgeproof.gnn.features import Amounts, Body, body_of, links, table
+from edgeproof.gnn.features import CONTRIBUTES, IS_IN, Amounts, Body, Graph, body_of, links, table
+from edgeproof.gnn.runtime import run
 
 INDIRECT = CUT_POINTS["low"] / 2
 """Half a grade. GRADE takes one off indirect evidence, or none, as the trials differ or not, which we cannot tell."""
-IS_IN = ("study", "is_in", "comparison")
-CONTRIBUTES = ("comparison", "contributes_to", "estimate")
-_SUM = SimpleConv("sum")
 
 
-def graph_of_network(graph: EvidenceGraph, direct: Sequence[Body]) -> HeteroData:
-    data = HeteroData()
-    data["study"].x = table([study for body in direct for study in body.studies], len(Amounts._fields))
-    data[IS_IN].edge_index = links([len(body.studies) for body in direct])
+def graph_of_network(
+    direct: Sequence[Body], arms: Sequence[Sequence[int]], flows: Sequence[Sequence[tuple[int, float, float]]]
+) -> Graph:
+    """Return the graph of some comparisons, each with its first studies' numbers of arms, and of some estimates."""
     # A trial of k arms is in k - 1 comparisons for each arm, and its people must count once.
-    arms = [
-        (*one.arms, *[2] * (len(body.studies) - len(one.arms)))
-        for one, body in zip(graph.comparisons, direct, strict=True)
-    ]
-    data[IS_IN].once = torch.tensor([2 / count for own in arms for count in own], dtype=torch.float64)
+    counts = [(*own, *[2] * (len(body.studies) - len(own))) for own, body in zip(arms, direct, strict=True)]
     i2s = [body.effect.i2 if body.effect else None for body in direct]
-    rows = [(b.small_study_effects, b.lowered, i2 or 0, i2 is not None) for b, i2 in zip(direct, i2s, strict=True)]
-    data["comparison"].x = table(rows, 4)
-    data["estimate"].num_nodes = len(graph.estimates)
-    edges = table([flow for one in graph.estimates for flow in one.flows], 3)
-    owners = links([len(one.flows) for one in graph.estimates])[1]
-    data[CONTRIBUTES].edge_index = torch.stack([edges[:, 0].long(), owners])
-    data[CONTRIBUTES].share, data[CONTRIBUTES].flow = edges[:, 1], edges[:, 2]
-    return data
-
-
-def _send(x: Tensor, weights: Tensor | None, data: HeteroData, kind: tuple[str, str, str]) -> Tensor:
-    """[sources, n] to [targets, n], by a weight for each edge."""
-    sent: Tensor = _SUM((x, None), data[kind].edge_index, weights, size=(len(x), data[kind[2]].num_nodes))
-    return sent
+    faults = [(b.small_study_effects, b.lowered, i2 or 0, i2 is not None) for b, i2 in zip(direct, i2s, strict=True)]
+    sources, share, flow = table([edge for own in flows for edge in own], 3).T
+    return {
+        "study": table([study for body in direct for study in body.studies], len(Amounts._fields)),
+        IS_IN: links([len(body.studies) for body in direct]),
+        "once": np.array([2 / count for own in counts for count in own]),
+        "comparison": table(faults, 4),
+        CONTRIBUTES: np.stack([sources.astype(np.int64), links(list(map(len, flows)))[1]]),
+        "share": share,
+        "flow": flow,
+        "estimate": np.zeros(len(flows)),
+    }
 
 
 def allowing_for_indirectness(whole: float, direct: float) -> float:
@@ -66,17 +55,11 @@ def allowing_for_indirectness(whole: float, direct: float) -> float:
 def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> tuple[list[Body], list[Body | None]]:
     """Return the body of evidence behind each estimate, and that of its direct trials alone."""
     direct = [body_of(one.synthesis) for one in graph.comparisons]
-    data = graph_of_network(graph, direct)
-    sizes, weights = data["study"].x.split([2, len(Amounts._fields) - 2], dim=1)
-    sizes, weights = _send(sizes, data[IS_IN].once, data, IS_IN), _send(weights, None, data, IS_IN)
-    edges = data[CONTRIBUTES]
-    sizes = 1 / _send(1 / sizes, edges.flow**2, data, CONTRIBUTES)
-    shares = _send(weights / weights[:, :1], edges.share, data, CONTRIBUTES)
-    faults = _send(data["comparison"].x, edges.share, data, CONTRIBUTES).tolist()
-    amounts = torch.cat([sizes, shares], dim=1).tolist()
+    data = graph_of_network(direct, [one.arms for one in graph.comparisons], [one.flows for one in graph.estimates])
+    spread = run("spreading", data).tolist()
     bodies, alone = [], []
     for at, one in enumerate(graph.estimates):
-        small_studies, lowered, i2, with_i2 = faults[at]
+        *amounts, small_studies, lowered, i2, with_i2 = spread[at]
         # A comparison of one study has no I² of its own, and takes the network's.
         mixed = None if one.effect.i2 is None else i2 + (1 - with_i2) * one.effect.i2
         effect, z = replace(one.effect, i2=mixed), one.z
@@ -87,7 +70,7 @@ def bodies_of(graph: EvidenceGraph, ends: Sequence[tuple[End, ...]] = ()) -> tup
         bodies.append(
             replace(
                 direct[0],
-                studies=(Amounts(*(round(amount, 10) for amount in amounts[at])),),
+                studies=(Amounts(*(round(amount, 10) for amount in amounts)),),
                 effect=effect,
                 z=z,
                 small_study_effects=small_studies,

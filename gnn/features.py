@@ -6,14 +6,13 @@ A claim that rests on studies is a `Body`, taken from its synthesis. Any other i
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
-from torch_geometric.data import HeteroData
+import numpy as np
+from numpy.typing import NDArray
 
 from edgeproof.core.domain.measure import RATIOS
-from edgeproof.core.domain.score import EMBEDDING, End
+from edgeproof.core.domain.score import EMBEDDING, End, Grade
 from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, PooledEffect
 from edgeproof.core.synthesis.body import Study, Synthesis
 from edgeproof.core.synthesis.directions import USUAL_SIZE
@@ -47,9 +46,17 @@ CONTEXT = ("size", "signed_size", "rarity", "RR", "OR", "HR or IRR", "RD", "SMD"
 interval is than its size would suggest, as for a rare event. An effect that is pooled here often has a wider
 interval than the same trials had in their review, which may have used a fixed effect."""
 
-READS = ("attestation", "reads", "study")
-ATTESTS = ("study", "attests", "claim")
-NAMES = ("entity", "is_end_of", "claim")
+DISAGREEMENT = 3.0
+"""What it costs, in log-odds, if all the weight opposes."""
+
+Floats = NDArray[np.float64]
+Graph = dict[str, NDArray[Any]]
+"""A row for each node, under the name of its kind, and [2, edges] under `source__relation__target`."""
+READS = "attestation__reads__study"
+ATTESTS = "study__attests__claim"
+NAMES = "entity__is_end_of__claim"
+IS_IN = "study__is_in__comparison"
+CONTRIBUTES = "comparison__contributes_to__estimate"
 
 
 class Amounts(NamedTuple):
@@ -101,6 +108,18 @@ class Sources:
     agreeing: tuple[AgreeingSource, ...]
     opposing: int = 0
     ends: tuple[End, ...] = ()
+
+
+@dataclass(frozen=True)
+class Graded:
+    """An example to train on."""
+
+    body: Body
+    grade: Grade
+    group: str
+    """Examples of one group, such as one review's outcomes, are never split."""
+    weight: float = 1.0
+    """Below 1 for a copy of an example: with facts left out, or as its trials in place of their pooled result."""
 
 
 def sureness(one: Attestation) -> float:
@@ -185,35 +204,33 @@ def _effect_features(body: Body) -> list[float]:
     ]
 
 
-def table(rows: Sequence[Sequence[float]], width: int) -> Tensor:
-    return torch.tensor(rows, dtype=torch.float64).reshape(len(rows), width)
+def table(rows: Sequence[Sequence[float]], width: int) -> Floats:
+    return np.array(rows, dtype=np.float64).reshape(len(rows), width)
 
 
-def links(counts: Sequence[int]) -> Tensor:
+def links(counts: Sequence[int]) -> NDArray[np.int64]:
     """[2, Σ counts]: the edges from consecutive nodes to their owners, given how many each owner has."""
-    owners = torch.repeat_interleave(torch.tensor(counts, dtype=torch.long))
-    return torch.stack([torch.arange(len(owners)), owners])
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return np.stack([np.arange(len(owners)), owners], dtype=np.int64)
 
 
-def _with_entities(claims: Sequence[Body | Sources]) -> HeteroData:
+def _with_entities(claims: Sequence[Body | Sources]) -> Graph:
     """An entity has what makes text miners mistake it for another, and its place in the graph."""
-    data, rows = HeteroData(), []
+    rows = []
     for claim in claims:
         for end in claim.ends:
             twice = sum(other.name == end.name for other in claim.ends) > 1
             rows.append(
                 [len(end.name) <= 3, any(map(str.isdigit, end.name)), twice, *(end.embedding or [0] * EMBEDDING)]
             )
-    data["entity"].x = table(rows, NAME_FEATURES + EMBEDDING)
-    data[NAMES].edge_index = links([len(claim.ends) for claim in claims])
-    return data
+    return {"entity": table(rows, NAME_FEATURES + EMBEDDING), NAMES: links([len(claim.ends) for claim in claims])}
 
 
-def graph_of_bodies(bodies: Sequence[Body]) -> HeteroData:
+def graph_of_bodies(bodies: Sequence[Body]) -> Graph:
     data = _with_entities(bodies)
-    data["study"].x = table([study for body in bodies for study in body.studies], len(Amounts._fields))
-    data[ATTESTS].edge_index = links([len(body.studies) for body in bodies])
-    data["claim"].x = table(list(map(_effect_features, bodies)), len(PRECISION) + len(CONTEXT))
+    data["study"] = table([study for body in bodies for study in body.studies], len(Amounts._fields))
+    data[ATTESTS] = links([len(body.studies) for body in bodies])
+    data["claim"] = table(list(map(_effect_features, bodies)), len(PRECISION) + len(CONTEXT))
     starts = [
         KIND_PRIOR[b.kind]
         + SMALL_STUDY_EFFECTS * b.small_study_effects
@@ -221,21 +238,23 @@ def graph_of_bodies(bodies: Sequence[Body]) -> HeteroData:
         + UNDECIDED * b.undecided
         for b in bodies
     ]
-    data["claim"].start = torch.tensor(starts, dtype=torch.float64)
+    data["start"] = np.array(starts, dtype=np.float64)
     return data
 
 
-def graph_of_sources(claims: Sequence[Sources]) -> HeteroData:
+def _number(reader: str) -> int:
+    return READERS.index(reader) if reader in READERS else len(READERS)
+
+
+def graph_of_sources(claims: Sequence[Sources]) -> Graph:
     data, sources = _with_entities(claims), [source for claim in claims for source in claim.agreeing]
-    readings = [
-        (READERS.index(reader) if reader in READERS else len(READERS), source.sureness)
-        for source in sources
-        for reader in source.readers or ("",)
-    ]
+    # A reader counts once for a source, however often it has read it.
+    readers = [sorted({_number(reader) for reader in source.readers or ("",)}) for source in sources]
+    readings = [(reader, source.sureness) for source, own in zip(sources, readers, strict=True) for reader in own]
     read = table(readings, 2)
-    data["attestation"].x = torch.nn.functional.one_hot(read[:, 0].long(), len(READERS) + 1) * read[:, 1:]
-    data[READS].edge_index = links([len(source.readers) or 1 for source in sources])
-    data["study"].num_nodes = len(sources)
-    data[ATTESTS].edge_index = links([len(claim.agreeing) for claim in claims])
-    data["claim"].x = table([[claim.opposing / (claim.opposing + len(claim.agreeing))] for claim in claims], 1)
+    data["attestation"] = np.eye(len(READERS) + 1)[read[:, 0].astype(int)] * read[:, 1:]
+    data[READS] = links(list(map(len, readers)))
+    data["study"] = np.zeros(len(sources))
+    data[ATTESTS] = links([len(claim.agreeing) for claim in claims])
+    data["claim"] = table([[claim.opposing / (claim.opposing + len(claim.agreeing))] for claim in claims], 1)
     return data

@@ -4,19 +4,17 @@ That network was fitted on pooled results, so it is given each synthesis as one 
 """
 
 import math
-from collections.abc import Mapping, Sequence
-
-import torch
-from torch import Tensor
-from torch.nn.functional import softplus
+from collections.abc import Sequence
 
 from edgeproof.core.domain.measure import RATIOS
 from edgeproof.core.domain.score import EMBEDDING
-from edgeproof.gnn.features import KIND_PRIOR, Body, scaled, table
-from edgeproof.gnn.network import DISAGREEMENT, expectation, ordered_cuts
+from edgeproof.gnn.features import DISAGREEMENT, KIND_PRIOR, Body, Floats, Graph, scaled, table
+from edgeproof.gnn.grades import expectation
+from edgeproof.gnn.runtime import Weights, run
 
 _STARTS = KIND_PRIOR | {"observational": -2.0, "uncontrolled": -2.0, "unknown": -4.0}
 """The stated values that those weights were fitted beside."""
+INPUTS = 12
 
 
 def _inputs(body: Body) -> list[float]:
@@ -45,19 +43,23 @@ def _stated(body: Body) -> float:
     return _STARTS[body.kind] + bias - DISAGREEMENT * total.opposed / (total.weight + total.opposed)
 
 
-class FirstGrading:
-    def __init__(self, weights: Mapping[str, Tensor]) -> None:
-        self._weights = {name.removeprefix("studies."): tensor for name, tensor in weights.items()}
-        self.place = self._weights["place"]
+def inputs_of(bodies: Sequence[Body]) -> Graph:
+    places = [[sum(end.embedding[at] for end in b.ends if end.embedding) for at in range(EMBEDDING)] for b in bodies]
+    return {
+        "claim": table(list(map(_inputs, bodies)), INPUTS),
+        "stated": table([[_stated(body)] for body in bodies], 1),
+        "places": table(places, EMBEDDING),
+    }
 
-    def odds(self, bodies: Sequence[Body]) -> Tensor:
-        inner, offset, outer, cuts = (self._weights[name] for name in ("inner", "offset", "outer", "cuts"))
-        hidden = torch.tanh(table(list(map(_inputs, bodies)), len(inner)) @ softplus(inner) + offset)
-        places = [
-            [sum(end.embedding[at] for end in b.ends if end.embedding) for at in range(EMBEDDING)] for b in bodies
-        ]
-        stated = table([[_stated(body)] for body in bodies], 1) + table(places, EMBEDDING) @ self.place
-        return (hidden @ softplus(outer))[:, None] + stated - ordered_cuts(cuts)
 
-    def scores(self, bodies: Sequence[Body]) -> tuple[Tensor, Tensor]:
+class FirstGrader:
+    """Scores bodies of evidence with the weights of `network.FirstGrading`."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+
+    def odds(self, bodies: Sequence[Body]) -> Floats:
+        return run("first_grading", inputs_of(bodies), self._weights)
+
+    def scores(self, bodies: Sequence[Body]) -> tuple[Floats, Floats]:
         return expectation(self.odds(bodies))

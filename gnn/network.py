@@ -10,58 +10,48 @@ Where the sources are not studies, messages pass from attestations to sources to
     P(correct) = sigmoid(h(log(1 + sources), by reader) + what its entities' names suggest - DISAGREEMENT · ...)
 
 `h`, and `g` before the semicolon, have positive weights only. So more of the same evidence never lowers a score.
+
+Scoring runs an export of these modules. After changing one, run `python -m edgeproof.gnn.export`.
 """
 
-from collections.abc import Sequence
-from typing import Protocol
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
-from torch_geometric.data import HeteroData
 from torch_geometric.nn import SimpleConv
 
-from edgeproof.core.domain.score import CUT_POINTS, EMBEDDING
+from edgeproof.core.domain.score import EMBEDDING
 from edgeproof.gnn.features import (
     ATTESTS,
     CONTEXT,
+    CONTRIBUTES,
+    DISAGREEMENT,
+    IS_IN,
     NAME_FEATURES,
     NAMES,
     PRECISION,
     READERS,
     READS,
-    Body,
-    graph_of_bodies,
+    Amounts,
+    Graph,
 )
+from edgeproof.gnn.first_format import INPUTS
 
-DISAGREEMENT = 3.0
 BIAS = (0.6, -0.2, -0.9)
 """For a low risk, some concerns and a high risk, in log-odds. Unknown is 0: as in the average graded review."""
-UNREAD = {"bias": 0.08, "size": 0.1, "effect": 0.06, "design": 0.12}
-"""How far each fact that is not known could move a score. They widen its uncertainty, and do not lower it."""
-HIDDEN = 48
-_SUM, _MAX = SimpleConv("sum"), SimpleConv("max")
+HIDDEN, FIRST_HIDDEN = 48, 32
+Tensors = dict[str, Tensor]
+_SUM = SimpleConv("sum")
 
 
-def _send(how: SimpleConv, x: Tensor, data: HeteroData, kind: tuple[str, str, str]) -> Tensor:
-    """[sources, n] to [targets, n]."""
-    sent: Tensor = how((x, None), data[kind].edge_index, size=(len(x), data[kind[2]].num_nodes))
+def tensors(graph: Graph) -> Tensors:
+    return {name: torch.from_numpy(array) for name, array in graph.items()}
+
+
+def _send(x: Tensor, data: Tensors, edges: str, weights: Tensor | None = None) -> Tensor:
+    """[sources, n] to [targets, n], by a weight for each edge if there are any."""
+    targets = data[edges.rpartition("__")[2]]
+    sent: Tensor = _SUM((x, None), data[edges], weights, size=(x.size(0), targets.size(0)))
     return sent
-
-
-class Grader(Protocol):
-    """The part of a network that scores bodies of evidence. Each format of weights has its own."""
-
-    @property
-    def place(self) -> Tensor:
-        """[EMBEDDING, 1]: what an entity's place in the graph adds. All zero unless trained with embeddings."""
-
-    def odds(self, bodies: Sequence[Body]) -> Tensor:
-        """[claims, 3]: the log-odds of a grade above very low, above low and above moderate."""
-
-    def scores(self, bodies: Sequence[Body]) -> tuple[Tensor, Tensor]:
-        """[claims] twice: each score, from 0 to 1, and its uncertainty."""
 
 
 def ordered_cuts(cuts: Tensor) -> Tensor:
@@ -82,10 +72,12 @@ class Grading(nn.Module):
         self.place = nn.Parameter(torch.zeros(EMBEDDING, 1))
         self.register_buffer("knots", torch.tensor([0.25, 0.5, 0.75]))
 
-    def forward(self, data: HeteroData) -> Tensor:
-        people, trials, weight, unsized, *biases, opposed = _send(_SUM, data["study"].x, data, ATTESTS).T
+    def forward(self, data: Tensors) -> Tensor:
+        """[claims, 3]: the log-odds of a grade above very low, above low and above moderate."""
+        summed = _send(data["study"], data, ATTESTS)
+        people, trials, weight, unsized, *biases, opposed = (summed[:, at] for at in range(len(Amounts._fields)))
         people, trials, weight = people.clamp(min=1).log(), trials.clamp(min=1).log(), weight.clamp(min=1e-9)
-        precision, context = data["claim"].x.split([len(PRECISION), len(CONTEXT)], dim=1)
+        precision, context = data["claim"].split([len(PRECISION), len(CONTEXT)], dim=1)
         sums = torch.stack([(people - 6) / 1.5, trials - 1], dim=1)
         hidden = torch.cat([sums, precision], dim=1) @ softplus(self.rising) + self.offset
         hidden = (
@@ -93,28 +85,27 @@ class Grading(nn.Module):
             + torch.cat([torch.stack([unsized / weight, people - trials - 5], dim=1), context], dim=1) @ self.free
         )
         stated = sum(prior * share for prior, share in zip(BIAS, biases, strict=True)) / weight
-        stated = stated + data["claim"].start - DISAGREEMENT * opposed / (weight + opposed)
+        stated = stated + data["start"] - DISAGREEMENT * opposed / (weight + opposed)
         claim: Tensor = (torch.tanh(hidden) @ softplus(self.outer) + stated)[:, None]
-        places = _send(_SUM, data["entity"].x[:, NAME_FEATURES:], data, NAMES)
+        places = _send(data["entity"][:, NAME_FEATURES:], data, NAMES)
         return claim + places @ self.place - ordered_cuts(self.cuts)
 
-    def odds(self, bodies: Sequence[Body]) -> Tensor:
-        return self.forward(graph_of_bodies(bodies))
 
-    def scores(self, bodies: Sequence[Body]) -> tuple[Tensor, Tensor]:
-        """An expected level huddles around the middle, so it is stretched to put the knots on the cut points."""
-        levels, spreads = expectation(self.odds(bodies))
-        scores = np.interp(levels, [0, *self.knots.tolist(), 1], [*sorted(CUT_POINTS.values()), 1])
-        return torch.from_numpy(scores), (spreads**2 + torch.tensor(list(map(_unread, bodies)))).sqrt()
+class FirstGrading(nn.Module):
+    """The grading of the first format, whose weights users may have trained. It is no longer trained."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.inner = nn.Parameter(torch.zeros(INPUTS, FIRST_HIDDEN))
+        self.offset = nn.Parameter(torch.zeros(FIRST_HIDDEN))
+        self.outer = nn.Parameter(torch.zeros(FIRST_HIDDEN))
+        self.cuts = nn.Parameter(torch.zeros(3))
+        self.place = nn.Parameter(torch.zeros(EMBEDDING, 1))
 
-def _unread(body: Body) -> float:
-    """Return the variance that comes of the facts that are not known."""
-    total = body.total
-    rated, weight = total.low_bias + total.some_bias + total.high_bias, total.weight or 1
-    shares = {"bias": 1 - rated / weight, "size": total.size_unknown / weight}
-    shares |= {"effect": not body.effect or body.effect.ci_low is None, "design": body.kind == "unknown"}
-    return sum(UNREAD[fact] ** 2 * share for fact, share in shares.items())
+    def forward(self, data: Tensors) -> Tensor:
+        hidden = torch.tanh(data["claim"] @ softplus(self.inner) + self.offset)
+        stated = data["stated"] + data["places"] @ self.place
+        return (hidden @ softplus(self.outer))[:, None] + stated - ordered_cuts(self.cuts)
 
 
 class Sourcing(nn.Module):
@@ -124,16 +115,15 @@ class Sourcing(nn.Module):
         self.names = nn.Parameter(torch.zeros(NAME_FEATURES, 1))
         self.bias = nn.Parameter(torch.zeros(1))
 
-    def forward(self, data: HeteroData) -> Tensor:
+    def forward(self, data: Tensors) -> Tensor:
         """[claims, 1]: the log-odds that the claim is correct."""
-        read = _send(_MAX, data["attestation"].x, data, READS)
-        counts = _send(_SUM, torch.cat([read, read.amax(dim=1, keepdim=True)], dim=1), data, ATTESTS)
+        read = _send(data["attestation"], data, READS)
+        counts = _send(torch.cat([read, read.amax(dim=1, keepdim=True)], dim=1), data, ATTESTS)
         inputs = torch.cat([counts.log1p(), counts[:, :-1].clamp(max=1)], dim=1)
         # Only text miners were seen to be misled by names, so one more of them casts no doubt on another source.
         mined = counts[:, len(READERS), None] == 0
-        names = _send(_SUM, data["entity"].x[:, :NAME_FEATURES], data, NAMES) @ self.names
-        opposed: Tensor = data["claim"].x
-        return inputs @ softplus(self.weights) + names * mined + self.bias - DISAGREEMENT * opposed
+        names = _send(data["entity"][:, :NAME_FEATURES], data, NAMES) @ self.names
+        return inputs @ softplus(self.weights) + names * mined + self.bias - DISAGREEMENT * data["claim"]
 
 
 class EvidenceNetwork(nn.Module):
@@ -143,9 +133,13 @@ class EvidenceNetwork(nn.Module):
         self.double()
 
 
-def expectation(odds: Tensor) -> tuple[Tensor, Tensor]:
-    """From [claims, k] ordered log-odds: the mean level, from 0 to 1, and its standard deviation."""
-    above, steps = odds.detach().sigmoid(), odds.shape[1]
-    mean = above.mean(dim=1)
-    square = above @ (2 * torch.arange(steps, dtype=odds.dtype) + 1) / steps**2
-    return mean, (square - mean**2).clamp(min=0).sqrt()
+class Spreading(nn.Module):
+    """From studies to their comparisons, and from those to a network's estimates. `estimates` has the formulas."""
+
+    def forward(self, data: Tensors) -> Tensor:
+        """[estimates, a study's amounts and then a comparison's faults]."""
+        sizes = _send(data["study"][:, :2], data, IS_IN, data["once"])
+        weights = _send(data["study"][:, 2:], data, IS_IN)
+        shared = torch.cat([weights / weights[:, :1], data["comparison"]], dim=1)
+        sizes = 1 / _send(1 / sizes, data, CONTRIBUTES, data["flow"] ** 2)
+        return torch.cat([sizes, _send(shared, data, CONTRIBUTES, data["share"])], dim=1)

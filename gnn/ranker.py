@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import torch
-from safetensors.torch import load
+from safetensors.numpy import load
 
 from edgeproof.core.domain.score import CUT_POINTS, End, Score
 from edgeproof.core.domain.verdict import Attestation, Verdict
@@ -13,8 +12,9 @@ from edgeproof.core.synthesis.selection.independence import one_for_each_study
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.gnn.estimates import allowing_for_indirectness, bodies_of
 from edgeproof.gnn.features import AgreeingSource, Body, Sources, body_of, graph_of_sources, sureness
-from edgeproof.gnn.first_format import FirstGrading
-from edgeproof.gnn.network import EvidenceNetwork, Grader, expectation
+from edgeproof.gnn.first_format import FirstGrader
+from edgeproof.gnn.grades import Grader, StudyGrader, expectation
+from edgeproof.gnn.runtime import run
 from edgeproof.gnn.version import shipped_weights, version_of
 
 BATCH = 2000
@@ -56,16 +56,13 @@ def evidence_of(verdict: Verdict, synthesis: Synthesis, ends: tuple[End, ...] = 
 class Ranker:
     def __init__(self, weights: bytes | None = None) -> None:
         weights = weights or shipped_weights()
-        tensors, self.network, self.version = load(weights), EvidenceNetwork(), version_of(weights)
-        self.grader: Grader = self.network.studies
-        if "studies.inner" in tensors:
-            self.grader = FirstGrading(tensors)
-            tensors = self.network.state_dict() | {n: t for n, t in tensors.items() if n.startswith("sources.")}
-        self.network.load_state_dict(tensors)
-
-    @property
-    def uses_embeddings(self) -> bool:
-        return bool(self.grader.place.any())
+        arrays, self.version = load(weights), version_of(weights)
+        of_studies, self._of_sources = (
+            {name.removeprefix(part): one for name, one in arrays.items() if name.startswith(part)}
+            for part in ("studies.", "sources.")
+        )
+        self.grader: Grader = FirstGrader(of_studies) if "inner" in of_studies else StudyGrader(of_studies)
+        self.uses_embeddings = bool(of_studies["place"].any())
 
     def score(self, verdicts: Sequence[Verdict], ends: Sequence[tuple[End, ...]] = ()) -> list[Score]:
         pairs, scores = list(zip(verdicts, ends or [()] * len(verdicts), strict=True)), []
@@ -91,7 +88,6 @@ class Ranker:
             for one, (value, spread), (direct, _) in zip(graph.estimates, whole, alone, strict=True)
         ]
 
-    @torch.no_grad()
     def values(self, found: Sequence[Evidence]) -> list[tuple[float, float]]:
         """Return the score and the uncertainty of each. No evidence scores 0."""
         values = [(0.0, 0.0)] * len(found)
@@ -99,7 +95,8 @@ class Ranker:
         sources = {at: one for at, one in enumerate(found) if isinstance(one, Sources)}
         scored = [(list(bodies), self.grader.scores(list(bodies.values())))] if bodies else []
         if sources:
-            scored.append((list(sources), expectation(self.network.sources(graph_of_sources(list(sources.values()))))))
+            odds = run("sourcing", graph_of_sources(list(sources.values())), self._of_sources)
+            scored.append((list(sources), expectation(odds)))
         for places, (means, spreads) in scored:
             for at, mean, spread in zip(places, means.tolist(), spreads.tolist(), strict=True):
                 if at in bodies and bodies[at].lowered:

@@ -1,4 +1,4 @@
-"""The shipped weights, and the name of a set of weights. This module does not import PyTorch."""
+"""The shipped weights, and the name of a set of weights."""
 
 import hashlib
 from importlib.resources import files

@@ -7,7 +7,6 @@ from edgeproof.core.domain.errors import EdgeproofError
 from edgeproof.services.settings import load_settings
 from edgeproof.services.telemetry import start_telemetry
 from edgeproof.services.workers.broker import connect
-from edgeproof.services.workers.scorer import start_scorer
 
 
 def main() -> None:
@@ -17,10 +16,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8000)
     arguments = parser.parse_args()
     start_telemetry(arguments.role)
-    settings = load_settings()
-    if arguments.role == "model":
-        start_scorer(settings)
-    project, celery = connect(settings)
+    project, celery = connect(load_settings())
     if arguments.role == "api":
         import uvicorn
 

@@ -115,7 +115,7 @@ class Doing(Model):
 
 
 class Process(Model):
-    """A worker, a scorer or a sweeper, as it last described itself."""
+    """A worker or a sweeper, as it last described itself."""
 
     role: str
     name: str = Field(description="Its machine and process id.")

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from edgeproof.core.domain.errors import UnavailableError
-from edgeproof.core.inference.runtime import cores
+from edgeproof.core.inference.runtime import cores, open_session
 
 Vectors = NDArray[np.float32]
 _loading = threading.Lock()
@@ -29,11 +28,7 @@ class TrainedEncoder:
     """One encoder and its heads. Each input runs alone, so no answer depends on its neighbours."""
 
     def __init__(self, folder: Path, part: str) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        model = weights_file(folder, f"{part}.onnx")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = open_session(weights_file(folder, f"{part}.onnx"))
         self._folder, self._part = folder, part
         self._pool = ThreadPoolExecutor(cores())
 

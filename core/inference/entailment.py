@@ -1,7 +1,9 @@
 """The entailment model: does a passage entail a sentence, or contradict it?"""
 
+import shutil
 import threading
 from collections.abc import MutableMapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from cachetools import LRUCache
@@ -51,6 +53,8 @@ class Entailment:
 
 def load_encoder(device: str = "cpu") -> Encoder:
     """Load the entailment model on `cpu`, `auto`, or a PyTorch device such as `cuda:1` or `mps`."""
+    if device == "auto" and not (shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists()):
+        device = "cpu"  # Asking PyTorch would load it for nothing.
     if device == "auto":
         import torch
 

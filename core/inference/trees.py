@@ -4,18 +4,16 @@ import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
+
+from edgeproof.core.inference.runtime import open_session
 
 
 class Trees:
     """A classifier in ONNX, whose metadata names its features and its classes. A feature that is not given is 0."""
 
     def __init__(self, model: bytes) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = open_session(model)
         described = self._session.get_modelmeta().custom_metadata_map
         self._columns = {name: at for at, name in enumerate(json.loads(described["features"]))}
         self.classes: list[str] = json.loads(described["classes"])

@@ -12,7 +12,7 @@ from edgeproof.core.synthesis.sensitivity import StudyFilter
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.graph.claims import verdicts
 from edgeproof.graph.records.claims import ClaimRecord
-from edgeproof.services.rank import assessments, findings, worker_requests
+from edgeproof.services.rank import assessments, evidence_scores, findings
 from edgeproof.services.rank.moderators import Moderators, shown_regression
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.project import Project
@@ -30,7 +30,7 @@ def _judged(project: Project, claim_id: str, studies: StudyFilter) -> tuple[Clai
         return record, verdict
     if not left:
         raise NotFoundError(f"No study of claim {claim_id} passes the filter.")
-    (score,) = worker_requests.ask(project, [(record, left)]).scores
+    (score,) = evidence_scores.score(project, [record], [left])
     return replace(record, assessment=assessments.assess(left, score)), left
 
 
@@ -61,7 +61,7 @@ def explain(
     relation = schema.relation(predicate, record.claim.object) if predicate else None
     if relation in findings.DIRECTIONS:
         record = replace(record, relation=schema.effect_of(record.claim) or record.relation)
-    (explained,) = worker_requests.ask(project, [(record, verdict)], True).explanations
+    explained = evidence_scores.explanation(project, record, verdict)
     synthesis = synthesis_of(verdict)
     weights, without = sensitivity.weights(synthesis), sensitivity.without_each(synthesis)
     studies = []

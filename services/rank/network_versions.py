@@ -24,7 +24,7 @@ from edgeproof.services.runtime.whole_files import checked_or_refused
 
 
 def _shipped() -> models.ModelCard:
-    """Return the shipped weights' card. It is read from the file's header, since the API does not load PyTorch."""
+    """Return the shipped weights' card. It is read from the file's header."""
     weights = shipped_weights()
     header = json.loads(weights[8 : 8 + int.from_bytes(weights[:8], "little")])
     return models.ModelCard(version=version_of(weights), **header["__metadata__"])

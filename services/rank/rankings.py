@@ -24,7 +24,7 @@ from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.entities import names
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.entities import classes
-from edgeproof.services.rank import assessments, findings, worker_requests
+from edgeproof.services.rank import assessments, evidence_scores, findings
 from edgeproof.services.rank.findings import DIRECTIONS
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
@@ -70,9 +70,10 @@ def _entries(
     if studies:
         passing = [(record, left) for record, verdict in kept if verdict and (left := studies.applied(verdict))]
         narrowed = [(record, verdict) for record, verdict in passing if verdict is not current[record.id]]
+        scores = evidence_scores.score(project, [one for one, _ in narrowed], [left for _, left in narrowed])
         rescored = {
             record.id: replace(record, assessment=assessments.assess(verdict, score))
-            for (record, verdict), score in zip(narrowed, worker_requests.ask(project, narrowed).scores, strict=True)
+            for (record, verdict), score in zip(narrowed, scores, strict=True)
         }
         kept = [(rescored.get(record.id, record), verdict) for record, verdict in passing]
     found = [(record, verdict, synthesis_of(verdict) if verdict else None) for record, verdict in kept]

@@ -32,9 +32,6 @@ class Project:
     wake: Callable[[Lane], None] = lambda lane: None
     """Tells a worker that a lane has work. If the message is lost, the sweep sends another."""
 
-    ask: Callable[[str], str] = lambda question: ""
-    """Puts a question to a model worker's scorer, and waits for the answer."""
-
     caller: str | None = None
     """Who sent the request that is being served. The jobs that it starts record the name."""
 
@@ -56,7 +53,7 @@ class Project:
 
 @contextmanager
 def only_while(check: Callable[[], None]) -> Iterator[None]:
-    """Have `check` called before each transaction and question in this context. It raises to drop the work."""
+    """Have `check` called before each transaction and batch of scores in this context. It raises to drop the work."""
     token = WANTED.set(check)
     try:
         yield

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from functools import partial
 from typing import Any
 
 import redis
@@ -12,7 +11,6 @@ from kombu.exceptions import OperationalError
 from edgeproof.graph.records.work import Lane
 from edgeproof.services.runtime.project import Project, open_project
 from edgeproof.services.settings import Settings, celery_connection
-from edgeproof.services.workers import questions
 
 TASK = "edgeproof.work"
 log = logging.getLogger(__name__)
@@ -68,7 +66,7 @@ def celery_app(url: str | None) -> Any:
 
 
 def connect(settings: Settings) -> tuple[Project, Any]:
-    """Open the project, make it able to wake and ask its workers, and return it with its Celery app."""
+    """Open the project, make it able to wake its workers, and return it with its Celery app."""
     app = celery_app(settings.redis_url.get_secret_value() if settings.redis_url else None)
     project = open_project(settings)
 
@@ -81,5 +79,5 @@ def connect(settings: Settings) -> tuple[Project, Any]:
         except (redis.RedisError, OperationalError) as error:
             log.warning("Redis cannot be reached: %s", error)
 
-    project.wake, project.ask = wake, partial(questions.ask, project)
+    project.wake = wake
     return project, app

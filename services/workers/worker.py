@@ -104,18 +104,13 @@ def run_io_worker(project: Project, app: Any) -> None:
     from edgeproof.services.ingest import reloading
     from edgeproof.services.ingest.loading import load
     from edgeproof.services.protocols import running, searches
-    from edgeproof.services.rank import graph_analysis
+    from edgeproof.services.rank import graph_analysis, training
     from edgeproof.services.read import reading, renewal
     from edgeproof.services.review import reference_scores
     from edgeproof.services.runtime import tasks
     from edgeproof.services.validate.consulting import consult_outside
     from edgeproof.services.validate.upgrade import upgrade
     from edgeproof.services.watch.edge_claims import copy_verdicts
-
-    def train(*arguments: Any) -> None:
-        from edgeproof.services.rank import training
-
-        training.train(*arguments)
 
     kinds = {
         "extract": extraction.extract,
@@ -124,7 +119,7 @@ def run_io_worker(project: Project, app: Any) -> None:
         running.RUN: running.work_out,
         "renew": renewal.renew,
         "score": tasks.single(reference_scores.score),
-        "train": tasks.single(train),
+        "train": tasks.single(training.train),
         "analyse": tasks.single(graph_analysis.analyse),
         "resolve": tasks.single(resolution.resolve),
         "unload": tasks.single(reloading.undo),

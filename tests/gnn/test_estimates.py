@@ -9,7 +9,6 @@ from edgeproof.core.synthesis.network.estimates import against, estimate_of
 from edgeproof.core.synthesis.network.evidence import evidence_graph
 from edgeproof.gnn.estimates import bodies_of
 from edgeproof.gnn.ranker import Ranker
-from edgeproof.services.rank.worker_requests import ScoreRequest
 from tests.networks import arms, every, only_part
 from tests.trials import counts, difference, judged, means, read, trial
 
@@ -105,12 +104,6 @@ def test_certainty_is_high_only_where_most_of_the_contributions_are_confirmed():
     unread = [one for n in range(4) for one in arms(f"s{n}", LOOP["a1"], "RR", risk_of_bias="low", judge="reader")]
     assert score(sure, "aspirin", "placebo").grade == "high"
     assert score([*unread, sure[-1]], "aspirin", "placebo").grade == "moderate"
-
-
-def test_the_graph_reaches_a_worker_whole():
-    sent = graph(rated(LOOP, {"a1": "high", "h2": "low"}))
-    text = ScoreRequest(ends=[], verdicts=[], network=sent).model_dump_json(exclude_defaults=True)
-    assert RANKER.score_estimates(ScoreRequest.model_validate_json(text).network) == RANKER.score_estimates(sent)
 
 
 def test_a_first_place_on_one_small_trial_looks_weak():

@@ -2,7 +2,6 @@ import random
 from dataclasses import replace
 
 import pytest
-import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -10,9 +9,9 @@ from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import SENTENCE_JUDGE, Attestation, Verdict
 from edgeproof.core.synthesis.synthesis import synthesis_of
 from edgeproof.gnn.explain import explain
-from edgeproof.gnn.features import Amounts, Body
+from edgeproof.gnn.features import Amounts, Body, Graded
 from edgeproof.gnn.ranker import Ranker, below_high
-from edgeproof.gnn.train import Graded, fit_grades
+from edgeproof.gnn.train import fit_grades, ranker_of
 from tests.core.synthesis.test_invariance import reviews
 from tests.trials import judged, read, trial
 
@@ -110,8 +109,7 @@ def test_training_learns_the_grades_it_is_given():
     network = fit_grades(
         graded([random.Random(n).choice([20, 5000]) for n in range(60)], ("very_low", "high")), steps=200
     )
-    with torch.no_grad():
-        scores, _ = network.studies.scores([one.body for one in graded([20, 5000], "ab")])
+    scores, _ = ranker_of(network).grader.scores([one.body for one in graded([20, 5000], "ab")])
     assert scores.tolist() == pytest.approx([0, 1], abs=0.26)
     assert scores[0] <= 0.25 < 0.75 <= scores[1] + 1e-6
 
@@ -155,6 +153,14 @@ def test_readers_are_trusted_as_far_as_they_proved_right():
 
     assert read_by("reach", "sparser", "medscan").value > read_by("reach").value > 0
     assert read_by("a new reader").basis == "sources"
+
+
+def test_a_reader_counts_once_for_a_source():
+    def read_by(*readers):
+        return score(Attestation("a", "a", "supports", readers=readers), label="unverified")
+
+    assert read_by("reach", "reach") == read_by("reach")
+    assert read_by("mine", "yours") == read_by("mine")
 
 
 def test_a_fact_scores_higher_with_more_sources_and_with_surer_ones_but_not_with_more_mentions():

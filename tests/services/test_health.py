@@ -1,6 +1,5 @@
 """What `status`, `doctor` and the metrics say when something is wrong, and what keeps one request from stalling all."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -9,19 +8,20 @@ from http.client import HTTPConnection
 import httpx
 import psutil
 import pytest
-import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.domain.limits import TOO_DEEP
+from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.queue.work import Depth
-from edgeproof.services.api.turns import OF_ONE_ROUTE
 from edgeproof.services.health.readiness import stalls
-from edgeproof.services.workers.scorer import bounded
+from edgeproof.services.rank import evidence_scores
+from edgeproof.services.runtime.project import only_while
 from tests import stacks
 from tests.claims import triple
 from tests.outside import Response, Server
 from tests.stacks import eventually
+from tests.workers import trials
 
 
 @contextmanager
@@ -94,7 +94,7 @@ def test_the_oldest_claims_age_is_shown_and_a_pause_is_no_stall(stack):
         now = eventually(lambda: (now := stack.client.status()).ready and now)
         assert 3600 <= now.oldest_claim_seconds <= metrics(stack)["edgeproof_oldest_claim_seconds",]
         assert "the oldest claim has waited 3" in stack.run("status", "--wait", 60).stdout
-        assert {one.role for one in now.processes} == {"model", "scorer", "io", "sweeper"}
+        assert {one.role for one in now.processes} == {"model", "io", "sweeper"}
     finally:
         stack.client.resume()
     assert stack.client.status().problems == []
@@ -108,40 +108,30 @@ def test_a_lane_has_stalled_only_if_its_work_is_old_and_none_of_it_moves():
     assert stalls(depths, still, True, 60) == {}
 
 
-def test_readers_hold_up_no_verdict_and_their_questions_go_when_they_do(stack):
+def test_readers_hold_up_no_verdict_and_need_no_worker(stack):
     trial = {"design": "rct", "measure": "RR", "estimate": 0.5, "ci_low": 0.4, "ci_high": 0.62}
     (claim,) = stack.write(triple("comfrey", "decreases", "gloom", **trial))
-    (scorer,) = stack.home.processes()["model"].children()
-    server = redis.Redis.from_url(stack.home.read("plan")["environment"]["REDIS_URL"])
-
-    def questions():
-        return [key for key in server.keys("*.question.*") if not key.endswith(b".answer")]
-
-    with frozen(scorer):
-        with left_waiting(stack, 60, "GET", f"/v1/claims/{claim.claim_id}/explanation"):
-            eventually(lambda: len(questions()) == OF_ONE_ROUTE)
-            assert stack.write(triple("comfrey", "increases", "gloom"))[0].verdict == "refuted"
-            assert stack.client.claim(claim.claim_id).verdict == "supported"
-            assert len(questions()) == OF_ONE_ROUTE
-        eventually(lambda: not questions(), 30)
-    assert len(stack.client.explain(claim.claim_id).studies) == 1
+    with left_waiting(stack, 60, "GET", f"/v1/claims/{claim.claim_id}/explanation"):
+        assert stack.write(triple("comfrey", "increases", "gloom"))[0].verdict == "refuted"
+        assert stack.client.claim(claim.claim_id).verdict == "supported"
+    with frozen(stack.home.processes()["model"]):
+        assert len(stack.client.explain(claim.claim_id).studies) == 1
 
 
-def test_scoring_is_killed_once_nobody_waits_or_it_takes_too_much_memory(tmp_path):
-    def endless(megabytes):
-        _held = b"x" * (megabytes << 20)
-        (tmp_path / "part").write_text(str(os.getpid()))
-        (tmp_path / "part").rename(tmp_path / "pid")
-        time.sleep(600)
+def test_scoring_is_dropped_once_nobody_waits(worker):
+    ids = worker.state(*trials(1, "dulse"))
+    worker.work()
+    (record,) = lookup.get(worker.graph, ids)
+    verdict, count, looks = verdicts.current(worker.graph, [record])[record.id], 5 * evidence_scores.BETWEEN_LOOKS, []
 
-    assert bounded(lambda: "x" * 10**6, lambda: True, 50) == "x" * 10**6
-    with pytest.raises(UnavailableError, match="Nobody waits"):
-        bounded(lambda: endless(0), lambda: not (tmp_path / "pid").exists(), 50)
-    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
-    with pytest.raises(UnavailableError, match="more than 50 MB"):
-        bounded(lambda: endless(100), lambda: True, 50)
-    with pytest.raises(UnavailableError, match="Scoring failed"):
-        bounded(lambda: str(1 / 0), lambda: True, 50)
+    def check():
+        looks.append(True)
+        if len(looks) > 3:
+            raise UnavailableError("The caller has left.")
+
+    assert len(evidence_scores.score(worker.project, [record] * count, [verdict] * count)) == count
+    with only_while(check), pytest.raises(UnavailableError, match="has left"):
+        evidence_scores.score(worker.project, [record] * count, [verdict] * count)
 
 
 def test_nesting_is_refused_at_each_route_and_what_was_stored_too_deep_still_opens(stack):

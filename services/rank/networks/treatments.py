@@ -13,7 +13,7 @@ from edgeproof.core.synthesis.network.estimates import Estimate, against
 from edgeproof.core.synthesis.network.network import Network
 from edgeproof.core.synthesis.network.part import Part
 from edgeproof.core.synthesis.network.splitting import splits
-from edgeproof.services.rank import findings, worker_requests
+from edgeproof.services.rank import evidence_scores, findings
 from edgeproof.services.rank.networks.gathering import Fitted, NetworkAsked, fit
 from edgeproof.services.runtime.project import Project
 
@@ -45,7 +45,7 @@ def ranked_part(project: Project, fitted: Fitted, number: int, part: Part) -> Ra
     reference = fitted.reference if fitted.reference and fitted.reference in part.treatments else part.reference
     p_scores = part.p_scores(lower_is_better=fitted.towards == "decreases")
     estimates = {one.treatment: one for one in against(part, reference)}
-    scores = dict(zip(estimates, worker_requests.ask_network(project, part, list(estimates.values())), strict=True))
+    scores = dict(zip(estimates, evidence_scores.score_estimates(project, part, list(estimates.values())), strict=True))
     in_order = dict(sorted(p_scores.items(), key=lambda item: (-item[1], item[0])))
     return RankedPart(number, part, reference, in_order, estimates, scores)
 

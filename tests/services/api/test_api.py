@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import islice
 
 import httpx
@@ -145,7 +143,10 @@ def test_metrics_show_the_queue_and_the_verdicts(stack, http):
         assert sample in text
 
 
-def test_only_the_model_worker_imports_torch():
-    modules = "edgeproof.services.cli.main, edgeproof.services.api.app, edgeproof.services.workers.sweeper"
-    code = f"import sys, {modules}, edgeproof.services.validate.consulting; print('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+@pytest.mark.last
+def test_no_process_has_loaded_pytorch_after_work_of_every_kind(stack):
+    (claim,) = stack.write({"subject": "sorrel", "predicate": "decreases", "object": "thirst", "design": "rct"})
+    assert stack.client.explain(claim.claim_id).evidence_model
+    mapped = {name: [one.path for one in process.memory_maps()] for name, process in stack.home.processes().items()}
+    assert any("onnxruntime" in path for path in mapped["model"])
+    assert [name for name, paths in mapped.items() if any("libtorch" in path for path in paths)] == []
