@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from edgeproof.core.domain.errors import EdgeproofError
+from edgeproof.services.runtime.memory import collect_seldom, import_driver_alone
 from edgeproof.services.settings import load_settings
 from edgeproof.services.telemetry import start_telemetry
-from edgeproof.services.workers.broker import connect
 
 
 def main() -> None:
@@ -16,12 +16,14 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8000)
     arguments = parser.parse_args()
     start_telemetry(arguments.role)
+    import_driver_alone()
+    from edgeproof.services.workers.broker import connect
+
     project, celery = connect(load_settings())
     if arguments.role == "api":
         import uvicorn
 
         from edgeproof.services.api.app import create_app
-        from edgeproof.services.runtime.memory import collect_seldom
 
         app = create_app(project)
         collect_seldom()

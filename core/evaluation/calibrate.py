@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from sklearn.metrics import log_loss
-from sklearn.model_selection import StratifiedGroupKFold
 
 from edgeproof.core.domain.errors import InputError
 from edgeproof.core.domain.verdict import Judgement
@@ -37,6 +35,9 @@ def refit(examples: Sequence[Labelled], present: Sequence[float]) -> tuple[Calib
     Its own is cross-validated, with the claims about one subject kept in one fold. Each fold is fitted and applied
     just as the returned calibration is.
     """
+    from sklearn.metrics import log_loss
+    from sklearn.model_selection import StratifiedGroupKFold
+
     y = np.array([label for _, label, _ in examples])
     subjects = np.array([subject for _, _, subject in examples])
     if min(len(set(subjects[y == kind])) for kind in (True, False)) < 5:

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from edgeproof.core.domain.errors import EdgeproofError, UnavailableError
 from edgeproof.services.settings import Settings, celery_connection, variable, with_password
+from edgeproof.services.stack.children import OURS
 from edgeproof.services.stack.home import Home, identify
 from edgeproof.services.stack.supervisor import stop, stop_children
 
@@ -136,6 +137,8 @@ class Stack:
         ours = {variable(name) for name in Settings.model_fields}
         environment = {name: value for name, value in os.environ.items() if name not in ours}
         environment["EDGEPROOF_SETTINGS"] = os.devnull  # The plan has all that the file says.
+        # Each process keeps the name that it is given, and its environment stays readable.
+        environment |= {"NOSETPS": "1", "SPT_NOENV": "1"}
         command = [sys.executable, "-m", "edgeproof.services.stack.supervisor", str(self.home.folder)]
         with self.home.log("supervisor").open("ab") as log:
             supervisor = psutil.Popen(
@@ -186,7 +189,7 @@ class Stack:
         if home.read("ollama") and "EDGEPROOF_LLM" not in given:
             commands["ollama"] = ollama.ollama_command(ports["ollama"])
         for role in ("api", "model", "io", "sweeper"):
-            commands[role] = [sys.executable, "-m", "edgeproof.services", role]
+            commands[role] = [*OURS, role]
         commands["api"] += ["--port", str(ports["api"])]
         return {"commands": commands, "environment": environment}  # type: ignore[dict-item]
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import psutil
 
+from edgeproof.services.stack.children import OURS
 from edgeproof.services.stack.supervisor import stop
 
 
@@ -15,7 +16,7 @@ def run_in_foreground(roles: Sequence[str], environment: Mapping[str, str]) -> i
 
     Nothing is restarted: that is left to the container or service manager.
     """
-    children = [psutil.Popen([sys.executable, "-m", "edgeproof.services", role], env=environment) for role in roles]
+    children = [psutil.Popen([*OURS, role], env=environment) for role in roles]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         while all(child.poll() is None for child in children):

@@ -4,7 +4,6 @@ Run as `python -m edgeproof.services.stack.supervisor HOME`, with the commands i
 """
 
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Iterable
@@ -14,10 +13,13 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from edgeproof.services.stack import children
 from edgeproof.services.stack.home import Home, identify, listening
 
 SERVERS = ("neo4j", "redis")
 LARGEST_LOG = 20 * 2**20
+BETWEEN_STARTS = 3
+"""The least seconds between two starts of a process that fails."""
 
 
 def stop(processes: Iterable[psutil.Process], patience: float) -> None:
@@ -35,16 +37,22 @@ def stop(processes: Iterable[psutil.Process], patience: float) -> None:
                 time.sleep(0.05)
 
 
-def stop_children(children: dict[str, psutil.Process]) -> None:
+def stop_children(processes: dict[str, psutil.Process]) -> None:
     """Stop the workers and then the servers, which get longer, so that Neo4j can write out its data."""
-    stop((process for name, process in children.items() if name not in SERVERS), 4)
-    stop((process for name, process in children.items() if name in SERVERS), 120)
+    stop((process for name, process in processes.items() if name not in SERVERS), 4)
+    stop((process for name, process in processes.items() if name in SERVERS), 120)
+
+
+def _is_to_restart(child: children.Child, age: float) -> bool:
+    """Return whether a child has ended and may start again. One that was killed need not wait: it did not fail."""
+    status = child.status()
+    return status is not None and (status == -signal.SIGKILL or age >= BETWEEN_STARTS)
 
 
 def supervise(home: Home) -> None:
     """Keep the plan's commands running until a signal comes. Workers start only once the servers listen."""
     ports = home.read("ports")
-    children: dict[str, psutil.Popen] = {}
+    running: dict[str, children.Child] = {}
     started: dict[str, float] = {}
     stopping = []
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -55,21 +63,19 @@ def supervise(home: Home) -> None:
             if home.log(name).exists() and home.log(name).stat().st_size > LARGEST_LOG:
                 home.log(name).with_suffix(".old").write_bytes(home.log(name).read_bytes())
                 home.log(name).write_bytes(b"")
-            if name in children and (children[name].poll() is None or time.monotonic() - started[name] < 3):
+            if name in running and not _is_to_restart(running[name], time.monotonic() - started[name]):
                 continue
+            if children.is_forked(command):
+                children.import_shared_code()  # Meanwhile Neo4j starts.
             if name not in SERVERS and not all(listening(ports[s]) for s in SERVERS if s in plan["commands"]):
                 continue
-            if name in children:
+            if name in running:
                 home.write("exits", (exits := home.read("exits")) | {name: exits.get(name, 0) + 1})
-            with home.log(name).open("ab") as log:
-                children[name] = psutil.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=home.folder
-                )
-            started[name] = time.monotonic()
-            running = {"supervisor": psutil.Process(), **children}
-            home.write("processes", {role: identify(process) for role, process in running.items()})
-        time.sleep(0.2)
-    stop_children(dict(children))
+            running[name], started[name] = children.start(command, home.log(name)), time.monotonic()
+            processes = {"supervisor": psutil.Process()} | {role: one.process for role, one in running.items()}
+            home.write("processes", {role: identify(one) for role, one in processes.items()})
+        time.sleep(0.1)
+    stop_children({name: one.process for name, one in running.items()})
 
 
 if __name__ == "__main__":
