@@ -77,7 +77,7 @@ class Grading(nn.Module):
         summed = _send(data["study"], data, ATTESTS)
         people, trials, weight, unsized, *biases, opposed = (summed[:, at] for at in range(len(Amounts._fields)))
         people, trials, weight = people.clamp(min=1).log(), trials.clamp(min=1).log(), weight.clamp(min=1e-9)
-        precision, context = data["claim"].split([len(PRECISION), len(CONTEXT)], dim=1)
+        precision, context = torch.split(data["claim"], [len(PRECISION), len(CONTEXT)], dim=1)
         sums = torch.stack([(people - 6) / 1.5, trials - 1], dim=1)
         hidden = torch.cat([sums, precision], dim=1) @ softplus(self.rising) + self.offset
         hidden = (
