@@ -55,6 +55,9 @@ class Schemas:
         were, are = set(old.get("required", ())), set(new.get("required", ()))
         if self.sent:
             yield from (f"{place}.{name} is now required" for name in sorted(are - were))
+            if old.get("type") == "string" and "enum" in old:
+                lengths = [len(value) for value in old["enum"]]
+                old = old | {"minLength": min(lengths), "maxLength": max(lengths)}
             for bound, loose in _BOUNDS.items():
                 if bound in new and (bound not in old or loose * new[bound] < loose * old[bound]):
                     yield f"{place} has a tighter {bound}"

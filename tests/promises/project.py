@@ -1,5 +1,7 @@
 """A small project that holds each kind of record, and the questions that show what it holds. Its studies are made up."""
 
+from functools import partial
+
 import httpx
 
 from edgeproof.client import models
@@ -21,6 +23,25 @@ DOCUMENTS = [
         "Quince lowered blood pressure compared with placebo (p = 0.01).",
     },
 ]
+PAPER = """# Millet for glucose control: a randomised controlled trial
+
+## Methods
+
+We randomly assigned 76 adults to millet (n = 40) or placebo (n = 36) for 12 weeks, by a computer-generated list.
+
+## Results
+
+Table 2. Outcomes at 12 weeks. Values are means ± SD.
+
+| Outcome | Millet (n = 40) | Placebo (n = 36) | p |
+|---|---|---|---|
+| Fasting glucose (mmol/L) | 5.1 ± 0.6 | 5.6 ± 0.7 | 0.001 |
+| Body weight (kg) | 76.5 ± 3.2 | 80.5 ± 6.0 | 0.001 |
+| Triglycerides (mmol/L) | 1.2 ± 0.4 | 1.6 ± 0.5 | 0.001 |
+
+Wind troubled 9 and 2 of them.
+"""
+WIND = {"intervention_events": 9, "intervention_total": 40, "comparator_events": 2, "comparator_total": 36}
 SCHEMA = "predicates:\n  tutored:\n    phrase: '{subject} taught {object}.'\n"
 
 
@@ -55,12 +76,37 @@ GRADED = [
 EDGES = "MATCH (a:Entity)-[r]->(b:Entity) RETURN a.name AS subject, type(r) AS type, b.name AS object, properties(r) AS properties"
 
 
+def finished(client, job):
+    assert (job := client.wait(job)).state == "done", job
+
+
+def read_and_correct(client, scratch):
+    """Read the paper, and make one correction of each kind and one that is undone."""
+
+    def correct(action, **parts):
+        done = client.correct(models.Correction(document="millet.md", action=action, **parts))
+        finished(client, done.job)
+        return done
+
+    (paper := scratch / "millet.md").write_text(PAPER, encoding="utf-8")
+    finished(client, client.add([paper]))
+    finished(client, client.read(["millet.md"]))
+    outcomes = ("fasting glucose", "body weight", "triglycerides")
+    claims = [triple("millet", "decreases", outcome) for outcome in outcomes] + [triple("millet", "increases", "wind")]
+    finished(client, client.ingest([write_rows(scratch / "millet.jsonl", claims)]))
+    results = client.reading("millet.md").results
+    glucose, weight, fats = (next(one.id for one in results if name in one.outcome.lower()) for name in outcomes)
+    correct("edit", result=glucose, values={"intervention_mean": 5.0})
+    correct("exclude", result=weight)
+    correct("add", quote="Wind troubled 9 and 2 of them.", values={"intervention": "millet", "outcome": "wind"} | WIND)
+    correct("arm", arm="Placebo", values={"name": "dummy porridge"})
+    correct("study", values={"concealment": "high"})
+    finished(client, client.undo_correction(correct("exclude", result=fats).correction.id).job)
+
+
 def fill(stack, scratch):
     client = stack.client
-
-    def finish(job):
-        assert (job := client.wait(job)).state == "done", job
-
+    finish = partial(finished, client)
     client.add_schema(SCHEMA)
     finish(client.add_documents(DOCUMENTS))
     finish(client.ingest([write_rows(scratch / "claims.jsonl", ROWS)]))
@@ -71,6 +117,9 @@ def fill(stack, scratch):
     (terms := scratch / "terms.csv").write_text("id,name,synonyms\nV:1,barley,pearl barley\n")
     finish(client.add_vocabulary([terms]))
     client.add_reference("births", [write_rows(scratch / "gold.jsonl", CHECKED[:1])])
+    if hasattr(client, "correct"):  # The first format had neither readings nor provenance.
+        read_and_correct(client, scratch)
+        client.link_provenance()
     stack.cypher("CREATE (:Person {name: 'Nora Lind'})-[:BORN_IN]->(:Town {name: 'Bergen'})")
     client.watch(models.WatchOptions(types=["BORN_IN"]))
     eventually(lambda: stack.cypher("MATCH ()-[r:BORN_IN {verdict: 'supported'}]->() RETURN r.verdict"))
@@ -102,6 +151,8 @@ def answers(stack):
             get("/reference", name=reference["name"])
         for path in ("/watches", "/models", "/rankings"):
             get(path)
+        if hasattr(stack.client, "correct"):
+            get("/readings")
     parameters = {"claim_id": next(stack.client.claims(subject="barley")).claim_id}
     names = [name for name, text in stack.client.named_queries().items() if "$network" not in text]
     found["columns"] = {n: stack.client.query(name=n, parameters=parameters).columns for n in names}

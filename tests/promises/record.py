@@ -1,7 +1,7 @@
 """Record what an earlier commit serves and stores, by running that commit's own code.
 
-    git worktree add /tmp/earlier 45825bd
-    python tests/promises/record.py /tmp/earlier tests/promises/45825bd
+    git worktree add ../earlier 2564835
+    python tests/promises/record.py ../earlier tests/promises/2564835
 
 It writes `interface.json.gz` (see `interface.py`), `project.jsonl.gz` (that commit's export of the project in
 `project.py`) and `answers.json.gz` (what its API said about that project).

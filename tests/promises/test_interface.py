@@ -1,8 +1,8 @@
-"""A program written against commit 45825bd keeps working. Its edge properties are in `test_stored_project.py`."""
+"""A program written against an earlier release keeps working. Its edge properties are in `test_stored_project.py`."""
 
 import pytest
 
-from tests.promises import interface, recorded
+from tests.promises import RELEASES, interface, recorded
 from tests.promises.compatibility import BREAKS
 
 GONE = object()
@@ -13,9 +13,10 @@ def served():
     return interface.describe()
 
 
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("part", BREAKS)
-def test_all_that_was_served_still_is(served, part):
-    assert sorted(set(BREAKS[part](recorded("interface")[part], served[part]))) == []
+def test_all_that_was_served_still_is(served, part, release):
+    assert sorted(set(BREAKS[part](recorded(release, "interface")[part], served[part]))) == []
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_all_that_was_served_still_is(served, part):
     ],
 )
 def test_a_break_is_found(where, value, told):
-    old, new = recorded("interface"), recorded("interface")
+    old, new = (recorded(RELEASES[0], "interface") for _ in range(2))
     (part, *_), (*steps, last), inner = where.split("|"), where.split("|"), new
     for step in steps:
         inner = inner[step]

@@ -1,24 +1,37 @@
-"""A project stored by commit 45825bd opens whole. `project.py` says what it holds."""
+"""A project that was stored in any earlier format opens whole. `project.py` says what it holds."""
 
 import gzip
 import json
 from collections import Counter
 from contextlib import closing
+from importlib.resources import files
 
 import pytest
 
 from edgeproof.graph.database import Database
 from edgeproof.graph.migrations import purge
 from tests import stacks
-from tests.promises import SNAPSHOTS, project, recorded
+from tests.promises import COMMITS, SNAPSHOTS, project, recorded
 
-ARCHIVE = SNAPSHOTS / "project.jsonl.gz"
 STATED = ("claim_id", "subject", "predicate", "object", "negated", "comparator", "gate")
 """What is fixed about a claim. Its verdict and score may be judged again, so those are looked for in its history."""
 
 
+def archive(stored_format):
+    return SNAPSHOTS / COMMITS[stored_format] / "project.jsonl.gz"
+
+
+def records(stored_format):
+    return [json.loads(line) for line in gzip.decompress(archive(stored_format).read_bytes()).splitlines()]
+
+
+@pytest.fixture(scope="module", params=COMMITS, ids="format {}".format)
+def stored_format(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def imported(bare_server, tmp_path_factory):
+def imported(stored_format, bare_server, tmp_path_factory):
     """The project, imported on the shared bare Neo4j, which saves starting another and is left as it was found."""
     uri, password = bare_server
 
@@ -32,10 +45,10 @@ def imported(bare_server, tmp_path_factory):
     try:
         with stacks.running(tmp_path_factory.mktemp("home"), NEO4J_URI=uri, NEO4J_PASSWORD=password) as stack:
             stack.client.pause()
-            stack.counts = stack.client.import_project(ARCHIVE)
+            stack.counts = stack.client.import_project(archive(stored_format))
             stack.announced = stack.run("status", status=None).stdout
             stack.client.resume()
-            stack.client.wait(stack.client.job("upgrade-2"))
+            stack.upgrades = [stack.client.wait(job) for job in stack.client.jobs() if job.id.startswith("upgrade")]
             stack.settle()
             stack.now = project.answers(stack)
             yield stack
@@ -44,8 +57,8 @@ def imported(bare_server, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def then():
-    return recorded("answers")
+def then(stored_format):
+    return recorded(COMMITS[stored_format], "answers")
 
 
 def within(old, new):
@@ -62,17 +75,21 @@ def lost(old, new):
     return [one for one in old if not any(within(one, other) for other in new)]
 
 
-def only(names, records):
-    return [{name: record[name] for name in names} for record in records]
+def only(names, items):
+    return [{name: one[name] for name in names} for one in items]
 
 
 def claims(then, now):
     return [(then[path], now[path]) for path in (f"/claims/{claim['claim_id']}" for claim in then["/claims"])]
 
 
-def test_every_record_is_loaded(imported):
-    lines = map(json.loads, gzip.decompress(ARCHIVE.read_bytes()).splitlines())
-    kinds = Counter(line["kind"] for line in lines if "kind" in line)
+def test_each_earlier_format_has_a_snapshot():
+    migrations = list((files("edgeproof.cypher") / "migrations").glob("*.cypher"))
+    assert [records(one)[0]["format"] for one in COMMITS] == list(range(1, len(migrations)))
+
+
+def test_every_record_is_loaded(imported, stored_format):
+    kinds = Counter(line["kind"] for line in records(stored_format) if "kind" in line)
     assert kinds.keys() >= {"document", "claim", "check", "verdict", "decision", "name", "rejection", "watch", "value"}
     assert {kind: imported.counts[kind] for kind in kinds} == kinds
 
@@ -87,14 +104,17 @@ def test_claims_are_served_with_their_attestations_reviews_and_history(imported,
         assert lost(old["history"], new["history"]) == []
 
 
-def test_an_announced_job_judges_trials_again_and_the_old_verdict_stays_in_the_history(imported):
+def test_an_announced_job_judges_trials_again_and_the_old_verdict_stays_in_the_history(imported, stored_format):
     claim = imported.client.claim(next(imported.client.claims(subject="balance training")).claim_id)
     assert len({one.source for one in claim.attestations if one.origin == "row"}) == 10
-    assert ([past.verdict for past in claim.history], claim.effect_estimate) == (
-        ["supported", "refuted", "refuted"],  # The first release judged it twice.
+    assert (claim.verdict, claim.effect_conclusion, claim.effect_estimate) == (
+        "supported",
+        "decreases",
         pytest.approx(0.7),
     )
-    assert ("upgrade-2" in imported.announced, imported.client.status().upgrade) == (True, None)
+    assert claim.history[-1].verdict == ("refuted" if stored_format == 1 else "supported")  # The first counted votes.
+    assert {(job.state, job.failed) for job in imported.upgrades} == {("done", 0)}
+    assert ("Job upgrade-" in imported.announced, imported.client.status().upgrade) == (True, None)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +125,11 @@ def test_an_announced_job_judges_trials_again_and_the_old_verdict_stays_in_the_h
         ("no participants", "participants is 0"),
     ],
 )
-def test_a_stored_row_with_an_impossible_number_is_left_out_with_its_reason(imported, subject, cause):
+def test_a_stored_row_with_an_impossible_number_is_left_out_with_its_reason(imported, stored_format, subject, cause):
+    if stored_format > 1:  # Such rows were refused by then.
+        refusals = [one for path, found in imported.now.items() if path.endswith("/rejections") for one in found]
+        assert [one for one in refusals if subject in one["content"] and cause in one["reason"]]
+        return
     claim = next(imported.client.claims(subject=subject))
     assert (claim.verdict, claim.evidence_score, cause in claim.verdict_reason) == ("unverified", 0, True)
 
@@ -137,6 +161,31 @@ def test_the_review_the_retraction_and_the_merge_still_decide(imported):
     assert (claim("tar").verdict, claim("tar").verdict_method) == ("refuted", "review")
     assert (claim("quince").verdict, claim("barley").verdict) == ("unverified", "supported")
     assert claim("tumeric extract").evidence_studies == 2
+
+
+def test_each_kind_of_correction_still_decides(imported, then):
+    corrected = [one for one in then.get("/readings", ()) if one["corrections"]]
+    assert [one["document"] for one in imported.now["/readings"] if one["corrections"]] == [
+        one["document"] for one in corrected
+    ]
+    for old in corrected:  # The first format had no readings.
+        (new,) = [one for one in imported.now["/readings"] if one["document"] == old["document"]]
+        assert new["reader"] != old["reader"]
+        assert within(old["corrections"], new["corrections"])
+        fields = ("id", "outcome", "comparator", "excluded", "intervention_mean", "intervention_events", "quote")
+        assert (
+            lost(only(fields, [one for one in old["results"] if one["outcome"] != "Triglycerides"]), new["results"])
+            == []
+        )
+        assert new["facts"]["risk_of_bias"] == "high"
+        effects = {one.object: one.effect_estimate for one in imported.client.claims(subject="millet")}
+        expected = {"fasting glucose": 5.0 - 5.6, "body weight": None, "triglycerides": -0.4, "wind": 9 / 40 / (2 / 36)}
+        assert effects == pytest.approx(expected)
+
+
+def test_provenance_is_linked_again_if_it_was_on(imported, stored_format):
+    linked = imported.cypher("MATCH ()-[r:EDGEPROOF_HAS_VERDICT {current: true}]->() RETURN count(r) AS claims")
+    assert (linked[0]["claims"] >= len(imported.now["/claims"])) == records(stored_format)[0].get("provenance", False)
 
 
 def test_the_watch_is_kept_stopped_with_its_judged_edge(imported, then):
