@@ -3,6 +3,7 @@
 from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError
 from edgeproof.graph import queries
+from edgeproof.services.runtime.claim_views import WHOLE_ID, stored_claim
 from edgeproof.services.runtime.project import Project
 
 
@@ -14,7 +15,10 @@ def named() -> dict[str, str]:
 def run(project: Project, request: models.Query) -> models.Table:
     """Run the query. On the user's own Neo4j, Cypher of their own is refused unless the operator allows it."""
     if request.name and not request.cypher:
-        found = queries.run_named(project.graph, request.name, request.parameters, request.limit)
+        parameters = dict(request.parameters)
+        if 0 < len(start := str(parameters.get("claim_id") or "")) < WHOLE_ID:
+            parameters["claim_id"] = stored_claim(project, start).id
+        found = queries.run_named(project.graph, request.name, parameters, request.limit)
     elif request.cypher and not request.name:
         if not project.settings.user_cypher:
             raise InputError(

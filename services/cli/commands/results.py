@@ -12,10 +12,10 @@ from edgeproof.services.cli.session import connect
 commands = typer.Typer()
 
 
-def _value(text: str) -> Any:
+def _value(name: str, text: str) -> Any:
     """Return a --param value as the JSON that it spells, or else as text."""
     try:
-        return json.loads(text) if len(text) != 32 else text  # A claim id can look like a number.
+        return text if name == "claim_id" or len(text) == 32 else json.loads(text)  # An id can look like a number.
     except ValueError:
         return text
 
@@ -37,7 +37,7 @@ def query(
         rows = ({"name": n, "about": text.partition("\n")[0][3:]} for n, text in client.named_queries().items())
         show(rows, how, ("name", "about"))
         return
-    parameters = {key: _value(value) for key, _, value in (pair.partition("=") for pair in param or ())}
+    parameters = {key: _value(key, value) for key, _, value in (pair.partition("=") for pair in param or ())}
     table = client.query(cypher, parameters, name=name, limit=limit)
     if not show(table.rows, how, table.columns):
         say("No rows.")
