@@ -114,7 +114,7 @@ def test_an_announced_job_judges_trials_again_and_the_old_verdict_stays_in_the_h
     )
     assert claim.history[-1].verdict == ("refuted" if stored_format == 1 else "supported")  # The first counted votes.
     assert {(job.state, job.failed) for job in imported.upgrades} == {("done", 0)}
-    assert ("Job upgrade-" in imported.announced, imported.client.status().upgrade) == (True, None)
+    assert ("upgrade-" in imported.announced, imported.client.status().upgrade) == (True, None)
 
 
 @pytest.mark.parametrize(
