@@ -46,7 +46,7 @@ def imported(stored_format, bare_server, tmp_path_factory):
         with stacks.running(tmp_path_factory.mktemp("home"), NEO4J_URI=uri, NEO4J_PASSWORD=password) as stack:
             stack.client.pause()
             stack.counts = stack.client.import_project(archive(stored_format))
-            stack.announced = stack.run("status", status=None).stdout
+            stack.announced = stack.run("status", "--wait", 60, status=None).stdout
             stack.client.resume()
             stack.upgrades = [stack.client.wait(job) for job in stack.client.jobs() if job.id.startswith("upgrade")]
             stack.settle()
@@ -114,7 +114,8 @@ def test_an_announced_job_judges_trials_again_and_the_old_verdict_stays_in_the_h
     )
     assert claim.history[-1].verdict == ("refuted" if stored_format == 1 else "supported")  # The first counted votes.
     assert {(job.state, job.failed) for job in imported.upgrades} == {("done", 0)}
-    assert ("upgrade-" in imported.announced, imported.client.status().upgrade) == (True, None)
+    assert "upgrade-" in imported.announced
+    assert imported.client.status().upgrade is None
 
 
 @pytest.mark.parametrize(
