@@ -123,7 +123,7 @@ def speed(text: bytes) -> dict[str, float]:
     from edgeproof.gnn.ranker import Ranker
 
     ranker = Ranker()
-    done("(loading PyTorch, which a worker has done)")
+    done("(loading the network, which the API does once)")
     ranker.score_estimates(evidence_graph(part, estimates))
     done("their scores")
     (part,) = fit_network(comparisons, QUESTION, "DL").parts

@@ -2,11 +2,13 @@
 
 import argparse
 import sys
+from functools import partial
 
 from edgeproof.core.domain.errors import EdgeproofError
-from edgeproof.services.runtime.memory import collect_seldom, import_driver_alone
+from edgeproof.services.runtime.memory import SHRINK_SECONDS, collect_seldom, import_driver_alone, shrink
 from edgeproof.services.settings import load_settings
 from edgeproof.services.telemetry import start_telemetry
+from edgeproof.services.workers.loops import every
 
 
 def main() -> None:
@@ -20,6 +22,8 @@ def main() -> None:
     from edgeproof.services.workers.broker import connect
 
     project, celery = connect(load_settings())
+    # A model worker keeps its models, so that no live write waits for one.
+    every(SHRINK_SECONDS, partial(shrink, keep_models=arguments.role == "model"))
     if arguments.role == "api":
         import uvicorn
 

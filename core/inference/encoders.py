@@ -1,9 +1,8 @@
 """Running the encoders that Edgeproof trains and ships, on the CPU and without PyTorch."""
 
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgeproof.core.domain.errors import UnavailableError
+from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.runtime import cores, open_session
 
 Vectors = NDArray[np.float32]
-_loading = threading.Lock()
 
 
 class Pieces(NamedTuple):
@@ -63,10 +62,7 @@ def weights_file(folder: Path, name: str) -> Path:
     return file
 
 
-_load = cache(TrainedEncoder)
-
-
+@loaded_once
 def trained_encoder(folder: Path, part: str) -> TrainedEncoder:
-    """Return a shipped encoder, which is loaded once in each process."""
-    with _loading:
-        return _load(folder, part)
+    """Return a shipped encoder, of which a process holds one copy."""
+    return TrainedEncoder(folder, part)

@@ -3,13 +3,13 @@
 import re
 import threading
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from cachetools import LRUCache
 
 from edgeproof.core.inference.fetch import ensure_model
 from edgeproof.core.inference.files import EMBEDDER
+from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.runtime import Embedder, Floats
 
 LEAST_SIMILARITY = 0.3
@@ -23,7 +23,7 @@ _vectors: LRUCache[str, Floats] = LRUCache(CACHED_TEXTS)
 _lock = threading.Lock()
 
 
-@cache
+@loaded_once
 def embedder() -> Embedder:
     return Embedder(ensure_model(EMBEDDER))
 

@@ -9,6 +9,7 @@ from typing import Literal
 from tokenizers import Tokenizer
 
 from edgeproof.core.inference.encoders import TrainedEncoder, trained_encoder, weights_file
+from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.trees import Trees
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -20,7 +21,7 @@ def encoder(part: Literal["tagger", "direction", "names", "reranker"]) -> Traine
     return trained_encoder(WEIGHTS, part)
 
 
-@cache
+@loaded_once
 def shipped_trees(name: str) -> Trees:
     return Trees(weights_file(WEIGHTS, f"trees-{name}.onnx").read_bytes())
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from functools import cache
 from itertools import product
 from typing import Any, get_args
 
@@ -17,6 +16,7 @@ from edgeproof.core.evaluation.matching import Counting, Item, Level, Matcher
 from edgeproof.core.formats.decoding import base_name
 from edgeproof.core.formats.rows.triples import Upload
 from edgeproof.core.inference.entailment import Entailment, load_encoder
+from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.graph import candidates, decisions, documents, values
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.queue import jobs
@@ -32,7 +32,7 @@ StoredScore = dict[str, Any]
 _ABOUT_RUN = ("run", "model", "passes", "malformed_rate", "tokens", "cost")
 
 
-@cache
+@loaded_once
 def _entailment(device: str) -> Entailment:
     return Entailment(load_encoder(device))
 

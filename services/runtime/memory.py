@@ -1,10 +1,15 @@
 """Keeping a long-running process small, and its collector quiet."""
 
+import ctypes
 import gc
 import importlib
 import sys
 
+from edgeproof.core.inference.loaded import unload_idle
+
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
+SHRINK_SECONDS = 10
+MODEL_KEPT_SECONDS = 45
 
 
 def import_driver_alone() -> None:
@@ -16,6 +21,14 @@ def import_driver_alone() -> None:
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+def shrink(keep_models: bool) -> None:
+    """Drop the models that are not in use, and return to the system the freed memory that glibc would keep."""
+    if not keep_models:
+        unload_idle(MODEL_KEPT_SECONDS)
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def collect_seldom() -> None:

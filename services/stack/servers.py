@@ -11,6 +11,13 @@ from edgeproof.services.settings import Settings
 from edgeproof.services.stack import programs
 from edgeproof.services.stack.home import Home, write_private
 
+_SHRINKS_AT_REST = (
+    "-XX:G1PeriodicGCInterval=30000",
+    "-XX:MinHeapFreeRatio=20",
+    "-XX:MaxHeapFreeRatio=40",
+)
+"""After 30 s with no collection, Java makes one and gives back the heap that it does not need."""
+
 
 def _java(*options: str, plugins: Path | None = None) -> list[str]:
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
@@ -23,7 +30,7 @@ def _for_this_machine() -> list[str]:
     options = ["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []
     if cores() <= 2:
         # The optimising compiler would take one of the two cores for minutes, and doubles Neo4j's cost meanwhile.
-        options += ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseParallelGC"]
+        options += ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"]
     return options
 
 
@@ -67,6 +74,7 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "256M size",
         "db.checkpoint": "volume",  # Bounds the time that recovery takes after a crash.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # Otherwise every stop waits 5 s for nothing.
         "internal.cypher.use_parameter_size": "false",  # Otherwise each size of list or text has its own plan made.
     }
     if plugins := programs.gds_libraries() if settings.gds else None:
@@ -75,8 +83,9 @@ def neo4j_command(home: Home, settings: Settings, port: int) -> list[str]:
     write_private(folder / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
     if not (folder / "data" / "dbms" / "auth.ini").exists():
         neo4j_admin(home, "dbms", "set-initial-password", home.secret("neo4j"))
+    memory = (f"-Xmx{settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError", *_SHRINKS_AT_REST)
     return [
-        *_java(f"-Xmx{settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError", *_for_this_machine(), plugins=plugins),
+        *_java(*memory, *_for_this_machine(), plugins=plugins),
         "org.neo4j.server.CommunityEntryPoint",
         *(f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"),
     ]

@@ -1,7 +1,7 @@
 """The steps of validation that wait on others: chat models, and searches outside the graph."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
@@ -12,6 +12,7 @@ from edgeproof.core.formats.literature import fetch
 from edgeproof.core.inference.fetch import ensure_model
 from edgeproof.core.inference.files import RERANKER
 from edgeproof.core.inference.gateway import BudgetSpentError, ModelFailedError
+from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.runtime import CrossEncoder
 from edgeproof.core.judges.calibration import Calibration
 from edgeproof.core.judges.methods.protocol import Panel
@@ -27,7 +28,7 @@ from edgeproof.services.validate import gathering, searching, tuning
 from edgeproof.services.validate.evidence import with_readings
 
 
-@cache
+@loaded_once
 def _reranker() -> CrossEncoder:
     return CrossEncoder(ensure_model(RERANKER))
 
