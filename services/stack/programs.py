@@ -111,10 +111,13 @@ def _fetch(artifacts: Artifacts, folder: Path) -> None:
     """Download some Maven artifacts and all that they depend on into a folder."""
     with tempfile.TemporaryDirectory() as scratch:
         maven, environment = _maven(Path(scratch))
+        environment["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 {environment.get('MAVEN_OPTS', '')}"
         (Path(scratch) / "pom.xml").write_text(_pom(artifacts))
         command = [
             *(maven, "--batch-mode", "--update-snapshots", "--strict-checksums"),
             f"-Dmaven.repo.local={cache_folder() / 'maven'}",
+            # Most of the time goes in waiting for a thousand small files. Maven 3.9 also fetches their POMs at once.
+            *("-Dmaven.artifact.threads=16", "-Daether.dependencyCollector.impl=bf"),
             "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies",
             *(f"-DoutputDirectory={folder}", "-DincludeScope=runtime"),
         ]
@@ -158,3 +161,9 @@ def gds_libraries() -> Path:
 
     neo4j_libraries()
     return once(f"gds-{GDS_VERSION}", f"Graph Data Science {GDS_VERSION} from Maven Central", fetch)
+
+
+if __name__ == "__main__":  # scripts/demo runs this while the packages are being installed.
+    neo4j_libraries()
+    redis_server()
+    java()
