@@ -23,8 +23,12 @@ PAPERS = {
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    with stacks.running(tmp_path_factory.mktemp("review")) as running:
+def project(tmp_path_factory, bare_server, indexed):
+    """An empty project on a Neo4j that has planned most statements already, which takes a new one half a minute."""
+    with indexed.session() as session:
+        session.run("MATCH (n) DETACH DELETE n").consume()
+    uri, password = bare_server
+    with stacks.running(tmp_path_factory.mktemp("review"), NEO4J_URI=uri, NEO4J_PASSWORD=password) as running:
         running.key = running.client.add_key("Sam", "write").secret
         yield running
 
