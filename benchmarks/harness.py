@@ -10,10 +10,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests import faults, outside, stacks
+from tests import every_job, faults, outside, stacks
 from tests.stacks import Stack, eventually, write_rows
 
-__all__ = ["Cost", "Stack", "eventually", "faults", "fresh_stack", "measured", "outside", "stacks", "write_rows"]
+__all__ = [
+    "Cost",
+    "Stack",
+    "eventually",
+    "every_job",
+    "faults",
+    "fresh_stack",
+    "measured",
+    "outside",
+    "stacks",
+    "write_rows",
+]
 
 
 @contextmanager
