@@ -9,8 +9,7 @@ from typing import NamedTuple, Protocol
 from cachetools import LRUCache
 
 from edgeproof.core.domain.identity import digest
-from edgeproof.core.inference.fetch import ensure_model
-from edgeproof.core.inference.files import ENTAILMENT
+from edgeproof.core.inference.files import ENTAILMENT, ensure_model
 from edgeproof.core.inference.runtime import CrossEncoder, Floats, Pair
 
 

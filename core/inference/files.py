@@ -1,10 +1,15 @@
-"""Where the local models come from and where they are kept."""
+"""Where the local models come from, where they are kept, and fetching one that is missing."""
 
 import os
 import platform
+import subprocess
+import sys
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
+
+from edgeproof.core.domain.errors import UnavailableError
 
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 """It compares extracted claims with a reference. Verdicts do not use it."""
@@ -34,3 +39,24 @@ def compiled_folder(model: str) -> Path:
     The name includes the kind of processor, since a model is checked on the one that compiled it.
     """
     return cache_folder() / "models" / f"{model.replace('/', '--')}-{platform.machine()}-1"
+
+
+def ensure_model(name: str) -> Path:
+    """Return the folder of a compiled model, downloading and compiling it first if need be."""
+    folder = compiled_folder(name)
+    if folder.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            print(f"Downloading {name} from Hugging Face and compiling it (once).", file=sys.stderr)
+            command = [sys.executable, "-m", "edgeproof.core.inference.compile", name]
+            status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
+            if status == REFUSED:
+                raise UnavailableError(f"The model hub refuses {name}. Have it allowed, or set HF_ENDPOINT to another.")
+            if status:
+                raise UnavailableError(
+                    f"Could not prepare the model {name}. Check the connection to huggingface.co "
+                    "(or set HF_ENDPOINT to a mirror) and run the command again."
+                )
+    return folder

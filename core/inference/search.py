@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from edgeproof.core.inference.fetch import ensure_model
-from edgeproof.core.inference.files import EMBEDDER
+from edgeproof.core.inference.files import EMBEDDER, ensure_model
 from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.runtime import Embedder, Floats
 

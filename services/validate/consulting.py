@@ -9,8 +9,7 @@ from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.domain.verdict import Verdict
 from edgeproof.core.formats.literature import fetch
-from edgeproof.core.inference.fetch import ensure_model
-from edgeproof.core.inference.files import RERANKER
+from edgeproof.core.inference.files import RERANKER, ensure_model
 from edgeproof.core.inference.gateway import BudgetSpentError, ModelFailedError
 from edgeproof.core.inference.loaded import loaded_once
 from edgeproof.core.inference.runtime import CrossEncoder

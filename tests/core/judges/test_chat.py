@@ -9,8 +9,7 @@ from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.inference.fetch import ensure_model
-from edgeproof.core.inference.files import RERANKER
+from edgeproof.core.inference.files import RERANKER, ensure_model
 from edgeproof.core.inference.gateway import Connection, Gateway, ModelFailedError
 from edgeproof.core.inference.reply import MalformedReplyError
 from edgeproof.core.inference.runtime import CrossEncoder

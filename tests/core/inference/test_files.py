@@ -1,8 +1,7 @@
 import pytest
 
 from edgeproof.core.domain.errors import UnavailableError
-from edgeproof.core.inference.fetch import ensure_model
-from edgeproof.core.inference.files import ENTAILMENT
+from edgeproof.core.inference.files import ENTAILMENT, ensure_model
 from tests.outside import Response, Server
 
 
