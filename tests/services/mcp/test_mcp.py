@@ -1,18 +1,21 @@
 import json
+import threading
 
 import anyio
 import mcp
 import pytest
 
-from edgeproof.client import models
+from edgeproof.client import Client, models
+from edgeproof.services.mcp import slow_calls
 from edgeproof.services.mcp.results import LONGEST_RESULT, listing, summary
+from edgeproof.services.mcp.server import create_server
 from tests.agents import call
 from tests.claims import edges, triple
 from tests.stacks import COMMAND
 
 BIRTH = "Ilse Varnhof was born in Graz."
 TRIAL = "In a randomised trial of 240 adults, sorrelin significantly lowered serum vexitol compared with placebo (p < 0.001)."
-READING = {"rank", "rank_network", "explain", "search", "report", "cypher"}
+READING = {"rank", "rank_network", "explain", "search", "report", "cypher", "job_result"}
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +83,56 @@ def test_only_with_write_can_an_agent_store(project):
     )
     assert call(project, "store_claims", True, claims=claims)["claims"][0]["verdict"] == "supported"
     assert [edge["verdict"] for edge in edges(project, "Oda Brenvik")] == ["supported"]
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(slow_calls, "ANSWER_SECONDS", 2)
+    monkeypatch.setattr(slow_calls, "WAIT_SHARE", 0.2)
+    monkeypatch.setattr(slow_calls, "PROGRESS_SECONDS", 0.1)
+
+
+def test_claims_that_are_not_judged_in_time_come_back_as_a_job_that_any_server_finishes(
+    project, impatient, monkeypatch
+):
+    monkeypatch.setattr(slow_calls, "ANSWER_SECONDS", 45)
+    monkeypatch.setattr(slow_calls, "WAIT_SHARE", 0.01)
+    project.client.pause()
+    try:
+        first = call(project, "check_claims", claims=[triple("Ilse Varnhof", "was born in", "Graz")])
+    finally:
+        project.client.resume()
+    assert "paused" in first["unfinished"]
+    project.client.wait(project.client.job(first["job"]))
+    last = call(project, "job_result", job=first["job"])
+    assert (list(last), last["claims"][0]["verdict"]) == (["claims"], "supported")
+    assert "0123abcd" in call(project, "job_result", job="0123abcd")
+
+
+def test_any_slow_call_sends_rising_progress_and_its_result_is_fetched_once(project, impatient):
+    started, heard = threading.Event(), []
+
+    def connect():
+        started.wait(60)  # As while the project's servers start.
+        return Client(project.env["EDGEPROOF_API_URL"], project.env["EDGEPROOF_API_KEY"])
+
+    async def hear(progress, total, message):
+        heard.append(progress)
+
+    async def converse():
+        async with mcp.Client(create_server(connect)) as agent:
+            result = await agent.call_tool("cypher", {"query": "RETURN 7 AS seven"}, progress_callback=hear)
+            started.set()
+            job = {"job": json.loads(result.content[0].text)["job"]}
+            while "unfinished" in result.content[0].text:
+                result = await agent.call_tool("job_result", job)
+            return json.loads(result.content[0].text), await agent.call_tool("job_result", job)
+
+    result, again = anyio.run(converse)
+    assert result == {"rows": [{"seven": 7}]}
+    assert heard
+    assert heard == sorted(set(heard))
+    assert "fetched already" in again.content[0].text
 
 
 def test_a_summary_passes_new_fields_on_and_shows_both_sides_of_a_conflict():
