@@ -312,13 +312,13 @@ class Client(ReadingCalls, ProtocolCalls, ExtractionCalls, RankingCalls, Evaluat
 
     def export(
         self, file: File, format: Literal["csv", "xlsx", "kgx", "rdf"], *, verdicts: Sequence[models.Label] = ()
-    ) -> None:
-        """Save the claims, or those with certain verdicts, as a file."""
-        self._download("/export", file, format=format, verdict=list(verdicts))
+    ) -> str:
+        """Save the claims, or those with certain verdicts, as a file. Return a note of what it holds."""
+        return self._download("/export", file, format=format, verdict=list(verdicts))
 
-    def export_project(self, file: File) -> None:
-        """Save the whole project as a JSON Lines archive."""
-        self._download("/archive", file)
+    def export_project(self, file: File) -> str:
+        """Save the whole project as a JSON Lines archive. Return a note of what it holds, and what it does not."""
+        return self._download("/archive", file)
 
     def import_project(self, file: File) -> dict[str, int]:
         """Load an archive into an empty project, and return the count of each kind of record."""

@@ -114,8 +114,8 @@ class Transport:
             files = [("files", (file.as_posix(), stack.enter_context(file.open("rb")))) for file in found]
             return self._send("POST", path, files=files, params=given(parameters))
 
-    def _download(self, path: str, file: File, /, **parameters: Any) -> None:
-        """Save a response as a file. A download that breaks off leaves an existing file as it was."""
+    def _download(self, path: str, file: File, /, **parameters: Any) -> str:
+        """Save a response as a file, and return its note. One that breaks off leaves an existing file as it was."""
         partial = Path(f"{os.fspath(file)}.part")
         try:
             with self._reaching(), self._http.stream("GET", path, params=given(parameters)) as response:
@@ -123,5 +123,6 @@ class Transport:
                 with partial.open("wb") as written:
                     written.writelines(response.iter_bytes())
             partial.replace(file)
+            return str(response.headers.get("Edgeproof-Note", ""))
         finally:
             partial.unlink(missing_ok=True)

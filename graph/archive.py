@@ -56,9 +56,9 @@ def records(database: Database, kind: str) -> Iterator[RawRecord]:
 def restore(database: Database, kind: str, found: Sequence[RawRecord]) -> None:
     """Store records of one kind, and rebuild what archives leave out: the passage index and our edges.
 
-    A watch comes back stopped, since this may be another graph.
+    A watch comes back stopped and marked as imported, since its graph may have other ids here, or be another.
     """
-    nodes = [{**one.properties, **({"active": False} if kind == "watch" else {})} for one in found]
+    nodes = [{**one.properties, **({"active": False, "imported": True} if kind == "watch" else {})} for one in found]
     database.transact(lambda transaction: transaction.run(_statement("restore", kind), {"records": nodes}))
     if kind == "document":
         database.transact(lambda transaction: documents.index(transaction, [n["key"] for n in nodes if n["current"]]))

@@ -29,6 +29,10 @@ def delete(graph: Runner, name: str) -> None:
     graph.write("values/delete", name=name)
 
 
+def delete_many(graph: Runner, names: list[str]) -> None:
+    graph.write("values/delete_many", names=names)
+
+
 def change(transaction: Transaction, name: str, how: Callable[[Any], Any], default: Any) -> Any:
     """Replace a value with `how(value)`, and return the result. It stays locked until the transaction ends."""
     transaction.write("values/lock", name=name)

@@ -1,11 +1,12 @@
-"""Which claim took another's place when a watched edge's dates or amounts came to be read differently."""
+"""Which claim took another's place when a watched edge's dates or amounts changed, or its nodes' ids did."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 
 from edgeproof.graph import values
 from edgeproof.graph.claims import lookup
 from edgeproof.graph.database import Runner
+from edgeproof.graph.records.claims import Assessment
 
 _PREFIX = "succeeded/"
 
@@ -22,6 +23,18 @@ def record(graph: Runner, found: Sequence[Succession]) -> None:
     """Store the successions, and have each later claim list all those that came before it."""
     values.put_many(graph, {_PREFIX + one.earlier: [one.later, one.edited] for one in found})
     graph.write("claims/successions/note", pairs=[[one.earlier, one.later] for one in found])
+
+
+def take_over(graph: Runner, later: Mapping[str, str], earlier_ids: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Give new claims the verdicts of deleted ones, whose ids then lead to them. Return the pairs so joined.
+
+    `later` has each new claim's id by the deleted one's, and `earlier_ids` the claims that came before that one.
+    """
+    pairs = [{"earlier": old, "later": new, "earlier_ids": earlier_ids[old] or None} for old, new in later.items()]
+    rows = graph.write("claims/successions/take_over", pairs=pairs, shown=[one.name for one in fields(Assessment)])
+    done = {row["earlier"]: row["later"] for row in rows}
+    values.put_many(graph, {_PREFIX + old: [new, False] for old, new in done.items() if old != new})
+    return done
 
 
 def follow(graph: Runner, start: str) -> list[Succession]:

@@ -56,6 +56,8 @@ class WatchRecord:
     """False if there is no text where `watch.documents` says."""
     reading: str | None = None
     """A digest of the rules by which all its edges have been read as claims."""
+    imported: bool = False
+    """Whether it came from an archive, and the ids that it knows have not been compared with this graph's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +78,10 @@ def stop(graph: Runner, type_: str) -> None:
 
 def record_own_names(graph: Runner, type_: str, names: Iterable[str]) -> None:
     graph.write("watch/registry/update", type=type_, fields={"own_names": sorted(names)})
+
+
+def record_compared(graph: Runner, type_: str) -> None:
+    graph.write("watch/registry/update", type=type_, fields={"imported": None})
 
 
 def record_reading(graph: Runner, type_: str, reading: str) -> None:

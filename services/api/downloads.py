@@ -12,10 +12,13 @@ from edgeproof.core.formats.exports.registry import FORMATS
 MEDIA_TYPES = {name: format_.media_type for name, format_ in FORMATS.items()}
 
 
-def download(write: Callable[[IO[bytes]], None], media_type: str) -> StreamingResponse:
-    """Return what `write` writes as a download. It is written in full first, so a failure cannot cut it short."""
+def download(write: Callable[[IO[bytes]], str | None], media_type: str) -> StreamingResponse:
+    """Return what `write` writes as a download. It is written in full first, so a failure cannot cut it short.
+
+    A note that `write` returns is sent as the header Edgeproof-Note.
+    """
     file = TemporaryFile()  # noqa: SIM115
-    write(file)
+    note = write(file)
     size = file.seek(0, 2)
     file.seek(0)
 
@@ -23,4 +26,5 @@ def download(write: Callable[[IO[bytes]], None], media_type: str) -> StreamingRe
         with file:
             yield from iter(partial(file.read, 1 << 20), b"")
 
-    return StreamingResponse(blocks(), media_type=media_type, headers={"Content-Length": str(size)})
+    headers = {"Content-Length": str(size)} | ({"Edgeproof-Note": note} if note else {})
+    return StreamingResponse(blocks(), media_type=media_type, headers=headers)

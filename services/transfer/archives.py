@@ -17,6 +17,7 @@ from edgeproof.graph.claims import lookup
 from edgeproof.services.read import renewal
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
+from edgeproof.services.transfer.contents import Contents
 
 _IN_HEADER = ("format", "paused", provenance.SETTING)
 """Values that an import sets itself: it pauses first, and links provenance last."""
@@ -45,8 +46,9 @@ def _travels(record: RawRecord) -> bool:
     return record.kind != "value" or not record.key.startswith(_LOCAL)
 
 
-def write_archive(project: Project, file: IO[bytes]) -> None:
-    """Write every record of the project as it was at one moment, except what belongs to this installation."""
+def write_archive(project: Project, file: IO[bytes]) -> str:
+    """Write every record of the project as it was at one moment, and return a note of what the file holds."""
+    contents = Contents()
 
     def line(fields: Mapping[str, object]) -> None:
         file.write(json.dumps(fields, ensure_ascii=False, default=_encode).encode() + b"\n")
@@ -58,7 +60,9 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
         for kind in archive.KINDS:
             for record in filter(_travels, snapshot.records(kind)):
                 line({"kind": kind, "record": record.properties})
-    line({"end": True})
+                contents.add_record(record)
+    line({"end": True, "holds": (note := contents.of_archive())})
+    return note
 
 
 def _read(stream: IO[bytes], name: str) -> Iterator[RawRecord]:

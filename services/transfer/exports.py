@@ -11,6 +11,7 @@ from edgeproof.graph.records.attestations import AttestationRecord
 from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.runtime import claim_views
 from edgeproof.services.runtime.project import Project
+from edgeproof.services.transfer.contents import Contents
 
 _CLAIM = "subject predicate object negated comparator subject_id object_id subject_type object_type".split()
 _ATTESTATION = (
@@ -38,15 +39,20 @@ def _attestation(one: AttestationRecord) -> Fields:
     return _present({name: getattr(one, name) for name in _ATTESTATION} | {"pass": one.pass_name} | one.facts.stated())
 
 
-def _exported(snapshot: snapshots.Snapshot, verdicts: Sequence[models.Label]) -> Iterator[Exported]:
+def _exported(snapshot: snapshots.Snapshot, verdicts: Sequence[models.Label], contents: Contents) -> Iterator[Exported]:
     """Yield the claims with these verdicts, or all. Claims that the gate holds are not edges, and are left out."""
     for record, attestations in snapshot.claims():
-        if not record.gate and (not verdicts or record.label in verdicts):
+        if not verdicts or record.label in verdicts:
+            contents.add_claim(record, attestations)
+            if record.gate:
+                continue
             stated = [_attestation(one) for one in attestations if one.origin != "judge"]
             yield Exported(_claim(record), stated, [_attestation(one) for one in attestations if one.origin == "judge"])
 
 
-def write(project: Project, format_: str, verdicts: Sequence[models.Label], file: IO[bytes]) -> None:
-    """Write the claims as they all were at one moment."""
+def write(project: Project, format_: str, verdicts: Sequence[models.Label], file: IO[bytes]) -> str:
+    """Write the claims as they all were at one moment, and return a note of what the file holds."""
+    contents = Contents()
     with snapshots.take(project.graph, ["claim"]) as snapshot:
-        FORMATS[format_].write(_exported(snapshot, verdicts), file)
+        FORMATS[format_].write(_exported(snapshot, verdicts, contents), file)
+    return contents.of_claims()

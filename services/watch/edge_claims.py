@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from pydantic import ValidationError
 
@@ -24,8 +26,9 @@ from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.registry import Watch, WatchRecord
 from edgeproof.graph.watch.user_edges import ROW_FIELDS, Edge, Mark, WatchedType, needed, property_names
 from edgeproof.services.entities import merging
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.watch import successors
+from edgeproof.services.watch import imported, successors
 
 BATCH = 250
 _READING_VERSION = 1
@@ -180,6 +183,7 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: Lane)
     def commit(transaction: Transaction) -> None:
         links = registry.links_of_edges(transaction, watch.type, stated)
         writes.store(transaction, attestations, schema, writes.Write(lane=lane))
+        imported.give_back(transaction, watch.type, ((edge, new) for edge in ours if (new := stated[edge.id])))
         changes = [(old.claim_id, new.claim) for old in links if (new := stated[old.edge])]
         if changes := [(id_, claim) for id_, claim in changes if id_ != claim.id]:
             known = registry.every(transaction).get(watch.type)
@@ -194,6 +198,16 @@ def take_up(project: Project, watch: Watch, edge_ids: Sequence[int], lane: Lane)
             project, edges, {e.id: (digest(e.input), s.claim.id if (s := stated[e.id]) else None) for e in ours}
         )
     return read
+
+
+def compare_imported(project: Project, watch: Watch) -> None:
+    """Set aside the claims of an imported watch whose edges have other ids in this graph."""
+    schema = project.schema()
+    edges = edges_of(project, watch, schema)
+    for links in in_pages(chain.from_iterable(registry.links(project.graph, watch.type)), BATCH):
+        now = {edge.id: attestation_of(watch, edge, schema) for edge in edges.read(link.edge for link in links)}
+        project.graph.transact(partial(imported.set_aside, links=links, now=now))
+    registry.record_compared(project.graph, watch.type)
 
 
 def read_again(project: Project, record: WatchRecord) -> None:

@@ -12,8 +12,8 @@ from edgeproof.graph.watch.registry import ALL_TYPES, Watch
 from edgeproof.graph.watch.user_edges import OUR_TYPES, WatchedType, has_scattered_ids, quoted, relationship_types
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.watch import graph_text
-from edgeproof.services.watch.edge_claims import copy_claims, withdraw
+from edgeproof.services.watch import graph_text, imported
+from edgeproof.services.watch.edge_claims import compare_imported, copy_claims, withdraw
 from edgeproof.services.watch.states import clash, listed
 
 
@@ -68,8 +68,14 @@ def register(project: Project, options: models.WatchOptions) -> list[models.Watc
     if options.trial_schema is not None:
         raise InputError("trial_schema is for a preview. To watch with a schema, first add it with PATCH /v1/schema.")
     watches, known = asked(project, options), registry.every(project.graph)
+    if pattern := next((one for one in watches if one.type == ALL_TYPES), None):
+        # An imported watch's edges may not have been loaded yet, and `--all` passes over a type that is stopped.
+        absent = known.keys() - {one.type for one in watches} - set(relationship_types(project.watched))
+        watches += [replace(pattern, type=type_) for type_ in sorted(absent) if known[type_].imported]
     for watch in watches:
         theirs, before = WatchedType(project.watched, watch).own_names(), known.get(watch.type)
+        if before and before.imported:
+            compare_imported(project, watch)
         registry.save(project.graph, watch)
         registry.record_own_names(project.graph, watch.type, theirs)
         registry.record_survey(project.graph, watch.type, *survey(project, watch))
@@ -113,3 +119,4 @@ def unregister(project: Project, types: Sequence[str], remove: bool) -> None:
     for watch in chosen:
         if ALL_TYPES in types or ALL_TYPES not in known:  # Otherwise it would be taken up again.
             registry.delete(project.graph, watch.type)
+        imported.forget_notes(project.graph, watch.type)

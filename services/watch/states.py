@@ -12,6 +12,7 @@ from edgeproof.core.domain.sentence import is_generic
 from edgeproof.graph.watch import registry
 from edgeproof.graph.watch.registry import Watch, WatchRecord
 from edgeproof.services.runtime.project import Project
+from edgeproof.services.watch import imported
 
 SWEEP_SHARE = 0.1
 """Unless a period is set, sweeps are spaced to take this share of the time."""
@@ -101,7 +102,7 @@ def recorded(project: Project) -> list[models.Watch]:
     """Return every watch as Neo4j alone knows it."""
     if not (records := registry.every(project.graph)):
         return []
-    schema = project.schema()
+    schema, not_given_back = project.schema(), imported.notes(project.graph)
     scans = [one.sweep_seconds for one in records.values() if one.active and one.sweep_seconds is not None]
     period = sum(scans) + wait_after(project, sum(scans)) if scans else None
     return [
@@ -113,7 +114,7 @@ def recorded(project: Project) -> list[models.Watch]:
             sweep_seconds=one.sweep_seconds,
             error=one.error,
             latency=latency(one.scattered_ids, period) if one.active else None,
-            notes=notes(one, schema),
+            notes=[*notes(one, schema), *filter(None, [not_given_back.get(type_)])],
         )
         for type_, one in records.items()
     ]

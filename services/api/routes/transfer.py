@@ -25,13 +25,13 @@ def export(
     format: Literal[*MEDIA_TYPES],  # type: ignore[valid-type]
     verdict: Annotated[list[models.Label], Query()] = [],  # noqa: B006
 ) -> StreamingResponse:
-    """Claims with their verdicts and provenance."""
+    """Claims with their verdicts and provenance. The header Edgeproof-Note says what the file holds."""
     return download(partial(exports.write, project, format, verdict), MEDIA_TYPES[format])
 
 
 @router.get("/archive", response_class=StreamingResponse, responses={200: {"content": {_ARCHIVE: {}}}})
 def archive(project: CurrentProject) -> StreamingResponse:
-    """The whole project but its keys, as JSON Lines."""
+    """The whole project but its keys and the watched graph, as JSON Lines. Edgeproof-Note says what it holds."""
     return download(partial(archives.write_archive, project), _ARCHIVE)
 
 

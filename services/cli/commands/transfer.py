@@ -31,11 +31,9 @@ def export(
         raise typer.BadParameter(
             "A .jsonl export is the whole project. For some claims, use `edgeproof claims --format jsonl`."
         )
-    if format_ == "jsonl":
-        connect().export_project(file)
-    else:
-        connect().export(file, format_, verdicts=verdicts)  # type: ignore[arg-type]
-    say(f"Wrote {file}.")
+    client, whole = connect(), format_ == "jsonl"
+    holds = client.export_project(file) if whole else client.export(file, format_, verdicts=verdicts)  # type: ignore[arg-type]
+    say(f"Wrote {file}. {holds}")
 
 
 @commands.command("import")
@@ -43,6 +41,11 @@ def import_(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, he
     """Load an exported project into an empty one."""
     counts = (client := connect()).import_project(file)
     say(f"Imported {counts['claim']} claims, {counts['document']} documents and {counts['decision']} decisions.")
+    if counts["watch"]:
+        say(
+            "The watches are stopped, and their graph is not in the file. Load it or name its server, and run "
+            "`edgeproof watch` with the options that it had. Its edges then get their verdicts and reviews back."
+        )
     if client.status().paused:
         say("Validation is paused. `edgeproof resume` starts it.")
     announce_upgrade(client)

@@ -1,0 +1,1 @@
+MATCH (v:EdgeproofValue) WHERE v.name IN $names DELETE v
