@@ -5,6 +5,7 @@ import time
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
+from edgeproof.services.watch.board import Board, Handled
 from edgeproof.services.watch.states import SWEEP_SHARE
 
 
@@ -32,3 +33,19 @@ class Arrivals:
             self._new, self._known = nodes - self._known, nodes
             self._next = started + (time.monotonic() - started) / SWEEP_SHARE
         return False
+
+
+class NewChunks:
+    """Follows every place where a watch reads the graph's text. Only one thread may use it."""
+
+    def __init__(self, project: Project, board: Board) -> None:
+        self._project, self._board, self._handled = project, board, Handled()
+        self._arrivals: dict[str, Arrivals] = {}
+
+    def follow(self) -> None:
+        """Store the chunks that were created since the last call, and have the edges that they reach judged again."""
+        now = self._board.read()
+        self._arrivals = {place: self._arrivals.get(place) or Arrivals(self._project, place) for place in now.places}
+        for place, arrivals in self._arrivals.items():
+            if not self._handled.has(place, now.version) and arrivals.look():
+                self._handled.note(place, now.version)
