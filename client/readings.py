@@ -7,7 +7,7 @@ from edgeproof.client import models
 from edgeproof.client.rankings import _format
 from edgeproof.client.transport import File, Transport
 
-READINGS_AT_ONCE = 20
+READINGS_AT_ONCE = 10
 """The reading of a registry's record may run to megabytes."""
 
 
@@ -30,13 +30,20 @@ class ReadingCalls(Transport):
         return models.Job(**self._post("/readings", request.model_dump()))
 
     def readings(
-        self, documents: Sequence[str] = (), *, job: str | None = None, claim: str | None = None, cited: bool = False
+        self,
+        documents: Sequence[str] = (),
+        *,
+        job: str | None = None,
+        claim: str | None = None,
+        cited: bool = False,
+        measurements: bool = True,
     ) -> Iterator[models.Reading]:
         """Yield each document's results, measurements, arms, risk of bias and corrections, and what was dropped.
 
-        With `cited`, each has only the results that the claim's verdict counts or proposes.
+        With `cited`, each has only the results that the claim's verdict counts or proposes. Without
+        `measurements`, it has none, and only the tables that its results come from.
         """
-        chosen = _chosen(documents, job, claim) | {"cited": cited or None}
+        chosen = _chosen(documents, job, claim) | {"cited": cited or None, "measurements": measurements}
         return (models.Reading(**row) for row in self._pages("/readings", None, READINGS_AT_ONCE, **chosen))
 
     def reading(self, document: str) -> models.Reading:

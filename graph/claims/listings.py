@@ -41,14 +41,14 @@ class Reassessment:
 
 def _sought(text: str) -> dict[str, object]:
     """Return the two forms in which a text is looked for: as it is written, and as search terms."""
-    return {"text": " ".join(text.lower().split()), "terms": name_terms(text)}
+    return {"text": " ".join(text.lower().split()), "terms": [f" {term} " for term in name_terms(text)]}
 
 
 def claims(graph: Runner, search: ClaimSearch, offset: int, limit: int) -> tuple[int, list[str]]:
     """Return the number of matching claims, and the ids of one page of them."""
     words = [_sought(word) for word in (word.strip(",:") for word in search.text.split()) if word]
     names = {end: _sought(name) if (name := getattr(search, end)) else None for end in ("subject", "object")}
-    conditions = vars(search) | names | {"words": words, "terms": name_terms(search.text)}
+    conditions = vars(search) | names | {"words": words, "terms": _sought(search.text)["terms"]}
     (row,) = graph.read("claims/listings/claims", **conditions, offset=offset, limit=limit)
     return row["total"], row["ids"]
 

@@ -33,6 +33,16 @@ class ClaimTerms:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """How doubtful a claim's verdict is, from 0 to 1."""
+
+    id: str
+    subject_key: str
+    object_key: str
+    doubt: float
+
+
+@dataclass(frozen=True)
 class ClaimFilter:
     """Conditions that a claim must all meet. `subject` and `object` match any part of the name."""
 
@@ -164,14 +174,12 @@ def matching(graph: Runner, text: str, limit: int) -> list[str]:
 
 def outcomes(graph: Runner, limit: int) -> list[str]:
     """Return the objects that the most claims have, the commonest first."""
-    return [row["outcome"] for row in graph.read("claims/lookup/outcomes", limit=limit)]
+    return list(graph.read("claims/lookup/outcomes", limit=limit)[0]["outcomes"])
 
 
-def doubtful(graph: Runner, limit: int) -> list[tuple[ClaimRecord, float]]:
-    """Return the most doubtful claims that have no review, each with its doubt from 0 to 1."""
-    return [
-        (claim_record_from(row["claim"]), row["doubt"]) for row in graph.read("claims/lookup/doubtful", limit=limit)
-    ]
+def doubtful(graph: Runner, limit: int, among: Sequence[str] | None = None) -> list[Doubt]:
+    """Return the most doubtful claims that have no review, of all or of those with these ids."""
+    return [Doubt(*one) for one in graph.read("claims/lookup/doubtful", limit=limit, ids=among)[0]["claims"]]
 
 
 def attestations(graph: Runner, record: ClaimRecord) -> list[AttestationRecord]:

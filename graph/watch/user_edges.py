@@ -188,6 +188,11 @@ class WatchedType:
         (row,) = self._stream("only_ours")
         return bool(row["ours"])
 
+    def has_ours(self) -> bool:
+        """Return whether an edge of this type starts at one of our entities."""
+        (row,) = self._stream("from_entities")
+        return bool(row["edges"])
+
     def unseen(self, limit: int) -> list[int]:
         """Return the ids of edges that have no verdict state yet."""
         return [row["edge"] for row in self._stream("unseen", limit=limit)]

@@ -1,5 +1,6 @@
 """The `edgeproof` command: its global options, its help, and how it reports errors."""
 
+import gc
 import io
 import os
 import sys
@@ -115,6 +116,9 @@ def main() -> None:
     """Run the command. An error that the user can act on is printed as one message, with no traceback."""
     from edgeproof.core.domain.errors import EdgeproofError
 
+    gc.freeze()  # What was imported lives as long as the command, and need not be searched for garbage.
+    # httpx imports its own command line, with Rich and Pygments, unless that fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

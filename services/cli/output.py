@@ -29,7 +29,7 @@ def say(message: str) -> None:
 
 def printable(text: str) -> str:
     """Replace control characters with spaces, so that stored text cannot command the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)
 
 
 def _cell(value: Any) -> str:
@@ -57,7 +57,7 @@ def show(
     plain = (row.model_dump(mode="json") if isinstance(row, BaseModel) else row for row in rows)
     plain = ({name: row[name] for name in fields} if fields and how is not Format.table else row for row in plain)
     if how is Format.table:
-        return _table(list(plain), columns)
+        return _table(plain, columns)
     if how is Format.csv:
         from edgeproof.core.formats.rows.tables import as_text
 
@@ -75,20 +75,13 @@ def show(
     return count
 
 
-def _table(rows: list[Mapping[str, Any]], columns: Sequence[str]) -> int:
+def _table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> int:
     """Print a table, leaving out the columns that are empty in every row."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from edgeproof.services.cli.tables import print_table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    shown = [name for name in columns if any(row[name] not in (None, "", []) for row in rows)]
-    for name in shown:
-        table.add_column(Text(name.removeprefix("evidence_").removeprefix("verdict_")), overflow="fold")
-    colours = {"supported": "green", "refuted": "red", "conflicting": "yellow", "unverified": "dim"}
-    for row in rows:
-        table.add_row(*(Text(text := _table_cell(row[name]), colours.get(text, "")) for name in shown))
-    if rows:
-        Console(width=None if sys.stdout.isatty() else 200).print(table)
-    return len(rows)
+    cells = [[_table_cell(row[name]) for name in columns] for row in rows]
+    shown = [at for at in range(len(columns)) if any(row[at] for row in cells)]
+    if cells:
+        names = [printable(columns[at]).removeprefix("evidence_").removeprefix("verdict_") for at in shown]
+        print_table(names, [[row[at] for at in shown] for row in cells])
+    return len(cells)

@@ -1,5 +1,7 @@
 """Listing and searching claims, and showing one with its provenance."""
 
+from itertools import islice
+
 from edgeproof.client import models
 from edgeproof.core.domain.sentence import affirmed
 from edgeproof.graph import decisions, documents
@@ -7,13 +9,17 @@ from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.claims.lookup import ClaimFilter
 from edgeproof.graph.claims.verdicts import PastVerdict
 from edgeproof.graph.records.attestations import AttestationRecord
-from edgeproof.services.runtime import claim_views
+from edgeproof.services.rank.rankings import commonest_outcomes
+from edgeproof.services.runtime import claim_views, scans
+from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 SEARCHED = 2000
 """A search filters this many of the best matches, so that one with a rare verdict still finds some."""
 COMPARED = 1000
 """The most claims that a search by meaning takes from each place. A claim's vector is computed once, and cached."""
+COMPARED_IF_LARGE = 200
+"""In a large project, nearly every question needs new vectors."""
 NEAREST_OUTCOMES = 5
 
 
@@ -36,8 +42,10 @@ def page(
 
 def search(project: Project, text: str, verdict: models.Label | None, limit: int) -> list[models.Claim]:
     """Return the claims whose names best match a text. Those that the gate holds are left out."""
-    records = lookup.get(project.graph, lookup.matching(project.graph, text, SEARCHED))
-    return [claim_views.claim(one) for one in records if verdict in (None, one.label) and not one.gate][:limit]
+    pages = in_pages(lookup.matching(project.graph, text, SEARCHED), max(limit, 100))
+    records = (one for ids in pages for one in lookup.get(project.graph, ids))
+    wanted = (one for one in records if verdict in (None, one.label) and not one.gate)
+    return list(map(claim_views.claim, islice(wanted, limit)))
 
 
 def search_by_meaning(project: Project, question: str, verdict: models.Label | None, limit: int) -> list[models.Claim]:
@@ -45,10 +53,12 @@ def search_by_meaning(project: Project, question: str, verdict: models.Label | N
     from edgeproof.core.inference.search import keywords, nearest
 
     graph, schema = project.graph, project.schema()
-    ids, outcomes = lookup.matching(graph, keywords(question), COMPARED), lookup.outcomes(graph, COMPARED)
+    most = COMPARED_IF_LARGE if (is_large := scans.is_large(project)) else COMPARED
+    ids, outcomes = lookup.matching(graph, keywords(question), most), commonest_outcomes(project, COMPARED)
     for at in nearest(question, outcomes)[:NEAREST_OUTCOMES]:  # "Cholesterol" finds "LDL", in a graph of any size.
-        ids += lookup.claims_on_outcome(graph, outcomes[at])[: COMPARED // NEAREST_OUTCOMES]
-    records = [*lookup.get(graph, dict.fromkeys(ids)), *lookup.page(graph, ClaimFilter(), "", COMPARED)]
+        ids += lookup.claims_on_outcome(graph, outcomes[at])[: most // NEAREST_OUTCOMES]
+    # Any thousand claims are most of a small project, and next to none of a large one.
+    records = lookup.get(graph, dict.fromkeys(ids)) + ([] if is_large else lookup.page(graph, ClaimFilter(), "", most))
     found = list({one.id: one for one in records if not one.gate}.values())
     # The verdict is filtered last, since what counts as near is measured against the best match of all.
     ranked = (found[at] for at in nearest(question, [affirmed(one.claim, schema) for one in found]))

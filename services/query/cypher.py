@@ -1,10 +1,16 @@
 """Running a named query, or a user's read-only Cypher."""
 
+from functools import partial
+
 from edgeproof.client import models
 from edgeproof.core.domain.errors import InputError
 from edgeproof.graph import queries
+from edgeproof.services.runtime import scans
 from edgeproof.services.runtime.claim_views import WHOLE_ID, stored_claim
 from edgeproof.services.runtime.project import Project
+
+OVERVIEW = "verdicts_by_predicate"
+"""The query of the first page. It reads every claim, and has few rows."""
 
 
 def named() -> dict[str, str]:
@@ -18,7 +24,8 @@ def run(project: Project, request: models.Query) -> models.Table:
         parameters = dict(request.parameters)
         if 0 < len(start := str(parameters.get("claim_id") or "")) < WHOLE_ID:
             parameters["claim_id"] = stored_claim(project, start).id
-        found = queries.run_named(project.graph, request.name, parameters, request.limit)
+        find = partial(queries.run_named, project.graph, request.name, parameters, request.limit)
+        found = scans.current(project, request.model_dump_json(), find) if request.name == OVERVIEW else find()
     elif request.cypher and not request.name:
         if not project.settings.user_cypher:
             raise InputError(

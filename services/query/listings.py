@@ -1,12 +1,13 @@
 """Counted and sorted pages of claims, and of what a job changed."""
 
 from dataclasses import replace
+from functools import partial
 
 from edgeproof.client import models
 from edgeproof.graph.claims import listings, lookup
 from edgeproof.graph.claims.listings import ClaimSearch as ClaimSearch
 from edgeproof.graph.queue import jobs
-from edgeproof.services.runtime import claim_views
+from edgeproof.services.runtime import claim_views, scans
 from edgeproof.services.runtime.project import Project
 
 
@@ -17,7 +18,8 @@ def claims(project: Project, search: ClaimSearch, offset: int, limit: int) -> mo
     search = replace(
         search, relation=project.schema().relation(named) if (named := (search.relation or "").strip()) else None
     )
-    total, ids = listings.claims(project.graph, search, offset, limit)
+    find = partial(listings.claims, project.graph, search, offset, limit)
+    total, ids = find() if search.job else scans.current(project, repr((search, offset, limit)), find)
     return models.ClaimListing(total=total, claims=list(map(claim_views.claim, lookup.get(project.graph, ids))))
 
 

@@ -66,7 +66,7 @@ def keys_of(project: Project, chosen: Chosen) -> list[str]:
 
 
 def shown(
-    project: Project, keys: Sequence[str], cited: Cited | None = None, only_cited: bool = False
+    project: Project, keys: Sequence[str], cited: Cited | None = None, only_cited: bool = False, measured: bool = True
 ) -> Iterator[models.Reading]:
     """Yield the reading of each of these documents. A result that `cited` has is shown as that claim has it."""
     for page in in_pages(keys, PAPERS_AT_ONCE):
@@ -74,17 +74,19 @@ def shown(
         standing = {one.key for one in documents.without_retracted(project.graph, found)}
         differing = differences(project.graph, own := papers(project.graph, found))
         for paper in own:
-            reading = _reading(paper, paper.stored.key not in standing, cited, only_cited)
+            reading = _reading(paper, paper.stored.key not in standing, cited, only_cited, measured)
             for result in reading.results if differing else ():
                 result.differs = differing.get((paper.stored.key, result.id))
             yield reading
 
 
-def page(project: Project, chosen: Chosen, offset: int = 0, limit: int | None = None) -> list[models.Reading]:
+def page(
+    project: Project, chosen: Chosen, offset: int = 0, limit: int | None = None, measured: bool = True
+) -> list[models.Reading]:
     """Return the chosen readings. A claim's studies are followed by the papers that only propose a result for it."""
     cited = cited_by(project, chosen.claim) if chosen.claim else None
     keys = list(dict.fromkeys([*keys_of(project, chosen), *(cited.keys if cited else ())]))
-    return list(shown(project, keys[offset:][:limit], cited, chosen.only_cited))
+    return list(shown(project, keys[offset:][:limit], cited, chosen.only_cited, measured))
 
 
 def _quoted(document: Document, start: int | None, end: int | None) -> dict[str, Any]:
@@ -131,14 +133,14 @@ def past_correction(document: Document, record: CorrectionRecord) -> models.Past
     )
 
 
-def _reading(paper: Paper, retracted: bool, cited: Cited | None, only_cited: bool) -> models.Reading:
+def _reading(paper: Paper, retracted: bool, cited: Cited | None, only_cited: bool, measured: bool) -> models.Reading:
     stored, document, reading = paper.stored, paper.document(), paper.corrected.reading
     listed = (*(() if only_cited else reading.results), *(for_claim(paper, cited) if cited else ()))
     found = list({one.id: one for one in listed}.values())
     if not only_cited:  # A claim's are the likeliest first.
         found.sort(key=lambda one: (one.start, one.arms or ()))
     results = [shown_result(paper, document, one) for one in found]
-    measurements = [] if only_cited else list(figures.measurements(stored, reading))
+    measurements = [] if only_cited or not measured else list(figures.measurements(stored, reading))
     printed = [number for one in results for number in one.numbers] + [n for one in measurements for n in one.numbers]
     rated = {part.name: given for part, given in paper.corrected.given.items() if part.of == "study"}
     return models.Reading(

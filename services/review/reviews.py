@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from edgeproof.client import models
 from edgeproof.core.domain.claim import Claim
@@ -18,7 +19,7 @@ from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.extract import mentions
 from edgeproof.services.read import corrections
 from edgeproof.services.review import audited_noise
-from edgeproof.services.runtime import claim_views
+from edgeproof.services.runtime import claim_views, scans
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import tuning
 
@@ -75,7 +76,7 @@ def undo(project: Project, decision_id: str, who: str) -> models.Decision:
     return claim_views.decision(decision)
 
 
-def _ends(claim: Claim | ClaimRecord) -> tuple[str, str]:
+def _ends(claim: Claim | ClaimRecord | lookup.Doubt) -> tuple[str, str]:
     return claim.subject_key, claim.object_key
 
 
@@ -84,19 +85,21 @@ def queue(project: Project, limit: int) -> list[models.Queued]:
 
     How much rests on a claim is its ends' PageRank after `analyse`, and before that their number of edges.
     """
-    doubtful = lookup.doubtful(project.graph, CONSIDERED)
-    known = names.connections(project.graph, (key for record, _ in doubtful for key in _ends(record)))
+    graph = project.graph
+    doubtful = scans.recent(project, "doubtful", scan := partial(lookup.doubtful, graph, CONSIDERED))
+    if scans.is_large(project):  # Some may have been reviewed or judged again since.
+        doubtful = scan([one.id for one in doubtful]) or scan()
+    known = names.connections(graph, (key for one in doubtful for key in _ends(one)))
     analysed = any(end.centrality for end in known.values())
     weight = {key: (end.centrality or LEAST_PAGERANK) if analysed else end.edges for key, end in known.items()}
-    found = [
-        models.Queued(
-            **vars(claim_views.claim(record)),
-            doubt=round(doubt, 3),
-            consequence=round(math.log1p(sum(weight[key] for key in _ends(record))), 3),
-        )
-        for record, doubt in doubtful
+    rated = {
+        one.id: (round(one.doubt, 3), round(math.log1p(sum(weight[key] for key in _ends(one))), 3)) for one in doubtful
+    }
+    first = sorted(rated, key=lambda id_: -math.prod(rated[id_]))[:limit]
+    return [
+        models.Queued(**vars(claim_views.claim(one)), doubt=rated[one.id][0], consequence=rated[one.id][1])
+        for one in lookup.get(graph, first)
     ]
-    return sorted(found, key=lambda claim: -claim.doubt * claim.consequence)[:limit]
 
 
 def neighbourhood(project: Project, claim_id: str) -> models.Neighbourhood:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from edgeproof.client import models
@@ -13,6 +14,7 @@ from edgeproof.graph.watch import registry, repairs, tallies
 from edgeproof.graph.watch.registry import ALL_TYPES, WatchRecord
 from edgeproof.graph.watch.tallies import Tally
 from edgeproof.graph.watch.user_edges import WatchedType
+from edgeproof.services.runtime import scans
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
@@ -38,7 +40,8 @@ def report(project: Project, types: Sequence[str], examples: int, limit: int) ->
     """Return the report on these relationship types, or on all. At most `limit` are listed, the worst first."""
     watches = {type_: one for type_, one in registry.every(project.graph).items() if type_ != ALL_TYPES}
     groups: dict[Group, list[Tally]] = defaultdict(list)
-    for tally in tallies.count(project.graph, types, examples):
+    count = partial(tallies.count, project.graph, types, examples)
+    for tally in scans.current(project, ("report", tuple(types), examples), count):
         groups[tally.type, tally.watched].append(tally)
     if unknown := set(types) - watches.keys() - {type_ for type_, _ in groups}:
         raise NotFoundError(f"No edge of type {min(unknown)} is watched or was loaded. Types are case-sensitive.")

@@ -1,4 +1,4 @@
-// With $job, only the claims that the job stated or had judged again.
+// With $job, only the claims that the job stated or had judged again. Each term comes between two spaces.
 CALL () {
   MATCH (c:EdgeproofClaim) WHERE $job IS NULL
   RETURN c
@@ -13,17 +13,23 @@ WITH c WHERE (size($verdicts) = 0 OR c.verdict IN $verdicts)
   AND ($gate IS NULL OR c.gate = $gate)
   AND ($relation IS NULL OR c.relation = $relation)
   AND ($subject IS NULL OR toLower(c.subject) CONTAINS $subject.text
-    OR (size($subject.terms) > 0 AND all(term IN $subject.terms WHERE term IN split(c.subject_terms, ' '))))
+    OR (size($subject.terms) > 0 AND all(term IN $subject.terms WHERE ' ' + c.subject_terms + ' ' CONTAINS term)))
   AND ($object IS NULL OR toLower(c.object) CONTAINS $object.text
-    OR (size($object.terms) > 0 AND all(term IN $object.terms WHERE term IN split(c.object_terms, ' '))))
-// `shown` has every word that a list shows of the claim.
-WITH c, split(c.subject_terms + ' ' + c.object_terms, ' ') AS terms,
-  toLower(c.subject + CASE WHEN c.negated THEN ' not ' ELSE ' ' END + c.predicate + ' ' + c.object
-    + coalesce(' against ' + c.comparator, '') + coalesce(' ' + c.qualifiers, '')) AS shown
-WHERE all(word IN $words WHERE shown CONTAINS word.text OR (size(word.terms) > 0 AND all(term IN word.terms WHERE term IN terms)))
-  OR (size($terms) > 0 AND all(term IN $terms WHERE term IN terms))
-WITH c.id AS id
-ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
-  CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), id
-WITH collect(id) AS ids
-RETURN size(ids) AS total, ids[$offset..][..$limit] AS ids
+    OR (size($object.terms) > 0 AND all(term IN $object.terms WHERE ' ' + c.object_terms + ' ' CONTAINS term)))
+  // `shown` has every word that a list shows of the claim. It is put together only if words are sought.
+  AND CASE WHEN size($words) = 0 THEN true ELSE any(
+    shown IN [toLower(c.subject + CASE WHEN c.negated THEN ' not ' ELSE ' ' END + c.predicate + ' ' + c.object
+      + coalesce(' against ' + c.comparator, '') + coalesce(' ' + c.qualifiers, ''))]
+    WHERE any(terms IN [' ' + c.subject_terms + ' ' + c.object_terms + ' ']
+      WHERE all(word IN $words WHERE shown CONTAINS word.text
+          OR (size(word.terms) > 0 AND all(term IN word.terms WHERE terms CONTAINS term)))
+        OR (size($terms) > 0 AND all(term IN $terms WHERE terms CONTAINS term)))
+  ) END
+WITH collect(c) AS found
+RETURN size(found) AS total, COLLECT {
+  UNWIND found AS c
+  RETURN c.id AS id
+  ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
+    CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), id
+  SKIP $offset LIMIT $limit
+} AS ids

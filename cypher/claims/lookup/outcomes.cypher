@@ -1,1 +1,3 @@
-MATCH (c:EdgeproofClaim) RETURN c.object AS outcome, count(c) AS claims ORDER BY claims DESC, outcome LIMIT $limit
+MATCH (c:EdgeproofClaim)
+WITH c.object AS outcome, count(*) AS claims ORDER BY claims DESC, outcome LIMIT $limit
+RETURN collect(outcome) AS outcomes

@@ -44,9 +44,10 @@ def readings(
     offset: Offset = 0,
     limit: Limit = 100,
     cited: Annotated[bool, Query(description="Only the results that the claim counts or proposes.")] = False,
+    measurements: Annotated[bool, Query(description="False leaves them out, and the tables of no result.")] = True,
 ) -> list[models.Reading]:
     """What was read from the chosen documents, or from all that have been read."""
-    return views.page(project, replace(chosen, only_cited=cited and bool(chosen.claim)), offset, limit)
+    return views.page(project, replace(chosen, only_cited=cited and bool(chosen.claim)), offset, limit, measurements)
 
 
 @router.get("/readings/sheet", **_file(MEDIA_TYPES["csv"], MEDIA_TYPES["xlsx"]))

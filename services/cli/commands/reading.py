@@ -1,6 +1,7 @@
 """Commands that read papers into results, and correct them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -54,11 +55,11 @@ def _draw(reading: models.Reading, results: Iterable[models.StudyResult], only_t
     return len(tables)
 
 
-def _show(readings: Sequence[models.Reading], part: Part, how: Format, only: str | None = None) -> int:
+def _show(readings: Iterable[models.Reading], part: Part, how: Format, only: str | None = None) -> int:
     """Print one list of each reading, or only the item with this id, and return how many there were."""
     if part == "tables" and how is Format.table:
         return sum(_draw(one, one.results, only_theirs=False) for one in readings)
-    found = [(r, one) for r in readings for one in getattr(r, part) if not only or one.id == only]
+    found = ((r, one) for r in readings for one in getattr(r, part) if not only or one.id == only)
     if how is not Format.table or part not in ("results", "measurements"):
         return show((one for _, one in found), how, _COLUMNS[part])
     row = _result_row if part == "results" else _measurement_row
@@ -72,6 +73,36 @@ def _show_result(readings: Sequence[models.Reading], result: str, how: Format) -
         own = [one for one in reading.results if one.id == result]
         if own and not _draw(reading, own, only_theirs=True):
             print(printable(own[0].quote or ""))
+
+
+@dataclass
+class _Remarks:
+    """What is said after a listing. It is noted in passing, since hundreds of readings would fill the memory."""
+
+    retracted: list[str] = field(default_factory=list)
+    empty: list[str] = field(default_factory=list)
+    differences: dict[str, None] = field(default_factory=dict)
+    dropped: int = 0
+    proposed: int = 0
+
+    def noting(self, readings: Iterable[models.Reading]) -> Iterator[models.Reading]:
+        for one in readings:
+            self.retracted += [one.document] * one.retracted
+            self.empty += [one.document] * bool(one.reader and not one.results)
+            self.differences |= dict.fromkeys(own.differs for own in one.results if own.differs)
+            self.dropped += len(one.dropped)
+            self.proposed += sum(own.state == "proposed" for own in one.results)
+            yield one
+
+    def say_of_results(self) -> None:
+        if empty := self.empty:
+            say(printable(f"No result was found in: {', '.join(empty[:20])}{', ...' * (len(empty) > 20)}"))
+        for said in list(self.differences)[:20]:
+            say(printable(said))
+        if self.dropped:
+            say(f"{self.dropped} results, numbers or tables were not read. To see why, add --show dropped.")
+        if self.proposed:
+            say(f"{self.proposed} proposed, and so not counted. To confirm one: edgeproof correct PAPER --confirm ID")
 
 
 def check_ending(file: Path | None, option: str, *endings: str) -> None:
@@ -125,24 +156,16 @@ def read(
         budget = models.Budget(max_tokens=max_tokens, max_cost=max_cost)
         job = follow(client, client.read(names, model=model, budget=budget), "done")
         chosen["job"], clean = job.id, went_well(client, job) and clean
-    # A registry's records have more measurements than results, and hundreds of records would fill the memory.
-    unshown: dict[str, Any] = {} if part == "measurements" else {"measurements": []}
-    readings = [one.model_copy(update=unshown) for one in client.readings(**chosen)]
+    remarks = _Remarks()
+    readings = remarks.noting(client.readings(**chosen, measurements=part in ("measurements", "tables")))
     if result:
-        _show_result(readings, result, how)
+        _show_result([one for one in readings if any(own.id == result for own in one.results)], result, how)
     elif not _show(readings, part, how):
         say("Nothing to list.")
-    if retracted := [one.document for one in readings if one.retracted]:
-        say(printable(f"Retracted, and so counted for no claim: {', '.join(retracted)}"))
+    if remarks.retracted:
+        say(printable(f"Retracted, and so counted for no claim: {', '.join(remarks.retracted)}"))
     if part == "results" and not result:
-        if empty := [one.document for one in readings if one.reader and not one.results]:
-            say(printable(f"No result was found in: {', '.join(empty[:20])}{', ...' * (len(empty) > 20)}"))
-        for said in list(dict.fromkeys(own.differs for one in readings for own in one.results if own.differs))[:20]:
-            say(printable(said))
-        if dropped := sum(len(one.dropped) for one in readings):
-            say(f"{dropped} results, numbers or tables were not read. To see why, add --show dropped.")
-        if proposed := sum(own.state == "proposed" for one in readings for own in one.results):
-            say(f"{proposed} proposed, and so not counted. To confirm one: edgeproof correct PAPER --confirm ID")
+        remarks.say_of_results()
     if sheet:
         client.save_results(sheet, **chosen)
     if figure:

@@ -1,0 +1,1 @@
+MATCH (:EdgeproofEntity)-[r:WATCHED]->() RETURN count(r) AS edges
