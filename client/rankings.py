@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
+from itertools import islice
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from edgeproof.client import models
-from edgeproof.client.transport import ApiError, File, Paths, Transport
+from edgeproof.client.transport import PAGE, ApiError, File, Paths, Transport
 
 LOOK_SECONDS = 1
 
@@ -39,10 +40,16 @@ def _format(file: File) -> str:
 
 class RankingCalls(Transport):
     def rank(
-        self, outcome: str | None = None, predicate: str | None = None, **filters: Unpack[Filters]
+        self,
+        outcome: str | None = None,
+        predicate: str | None = None,
+        *,
+        limit: int | None = None,
+        **filters: Unpack[Filters],
     ) -> Iterator[models.Ranked]:
-        rows = self._pages("/rankings", None, outcome=outcome, predicate=predicate, **filters)
-        return (models.Ranked(**row) for row in rows)
+        """Yield a ranking's rows, or only the first `limit`."""
+        rows = self._pages("/rankings", None, min(limit or PAGE, PAGE), outcome=outcome, predicate=predicate, **filters)
+        return (models.Ranked(**row) for row in islice(rows, limit))
 
     def rank_by_class(
         self, outcome: str | None = None, predicate: str | None = None, **filters: Unpack[Filters]

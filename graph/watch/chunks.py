@@ -64,6 +64,18 @@ class Copy:
     written: str | None
 
 
+@dataclass(frozen=True)
+class _Asked:
+    """A watched edge whose chunks are to be chosen."""
+
+    edge: int
+    claim: Claim
+    names: Sequence[str]
+    """The properties that may hold its ends' names."""
+    found: Sequence[Document]
+    """What a search found for it."""
+
+
 def _source(row: Row) -> str | None:
     """Return a name for what a chunk was cut from. Texts that share only a default name are different sources."""
     if row["whole"] is None:
@@ -125,27 +137,32 @@ class Chunks:
     def get(self, nodes: Sequence[int]) -> list[Chunk]:
         return list(self._chunks(self._stream("get", nodes=list(nodes)))) if nodes else []
 
-    def on_both_ends(self, edges: Sequence[int]) -> list[int]:
-        """Return the numbers of the chunks that are linked to both ends of one of these edges."""
-        return [row["node"] for row in self._stream("on_both_ends", edges=list(edges), limit=LINKED_TO_CHOOSE_FROM)]
+    def on_both_ends(self, edges: Sequence[int]) -> dict[int, list[int]]:
+        """Return, by edge, the numbers of the chunks that are linked to both its ends."""
+        rows = self._stream("on_both_ends", edges=list(edges), limit=LINKED_TO_CHOOSE_FROM)
+        return {row["edge"]: row["nodes"] for row in rows}
 
     def between(self, nodes: Sequence[int], types: Sequence[str]) -> dict[str, list[int]]:
         """Return, by type, the edges whose ends are both linked to one of these chunks."""
         rows = self._stream("between", nodes=list(nodes), types=list(types), limit=_MOST_LINKS)
         return {row["type"]: row["edges"] for row in rows}
 
-    def latest_naming(self, graph: Runner, claim: Claim) -> dict[str, int]:
-        """Return the newest chunks that name both ends of a claim: each one's number, by the key of its copy."""
-        (keys,) = documents.naming(graph, [[[entity_name(claim.subject)], [entity_name(claim.object)]]])
-        if not keys:
-            return {}
-        rows = graph.read("watch/chunks/latest", keys=list(keys), start=f"{self.place}#", limit=LATEST_AT_MOST)
-        return {row["key"]: node for row in rows if (node := self.node_of(row["id"])) is not None}
+    def latest_naming(self, graph: Runner, claims: Sequence[Claim]) -> list[dict[str, int]]:
+        """Return, for each claim, the newest chunks that name both its ends: their numbers, by their copies' keys."""
+        found = documents.naming(graph, [[[entity_name(one.subject)], [entity_name(one.object)]] for one in claims])
+        rows = graph.read(
+            "watch/chunks/latest", lists=list(map(list, found)), start=f"{self.place}#", limit=LATEST_AT_MOST
+        )
+        return [{key: node for key, id_ in row["copies"] if (node := self.node_of(id_)) is not None} for row in rows]
 
-    def ties(self, edge: int, nodes: Sequence[int], names: Sequence[str]) -> tuple[set[int], set[int]]:
-        """Return those of the chunks that are linked to an end of the edge, and those linked to an end's namesake."""
-        rows = list(self._stream("ties", edge=edge, nodes=list(nodes), names=list(names))) if nodes else []
-        return {row["node"] for row in rows if row["linked"]}, {row["node"] for row in rows if row["namesake"]}
+    def ties(self, asked: Sequence[tuple[_Asked, Iterable[int]]]) -> list[tuple[set[int], set[int]]]:
+        """Return, for each edge with some chunks, those linked to an end of it, and those linked to a namesake."""
+        given = [
+            {"at": at, "edge": one.edge, "names": one.names, "nodes": list(nodes)}
+            for at, (one, nodes) in enumerate(asked)
+        ]
+        found = {row["at"]: (set(row["linked"]), set(row["namesakes"])) for row in self._stream("ties", asked=given)}
+        return [found.get(at, (set(), set())) for at in range(len(asked))]
 
     def copies(self, graph: Runner) -> dict[str, Copy]:
         """Return our copies of these chunks, by their ids."""
@@ -160,26 +177,40 @@ def _by_turns(copies: Sequence[DocumentName]) -> list[str]:
 
 
 def preferred(
-    graph: Runner, watched: Database, stated: Sequence[AttestationRecord], found: Sequence[Document]
-) -> list[str] | None:
-    """Return the keys of the documents to judge a watched edge on, given those that a search found.
+    graph: Runner, watched: Database, claims: Sequence[tuple[Sequence[AttestationRecord], Sequence[Document]]]
+) -> list[list[str] | None]:
+    """Return the keys of the documents to judge each claim on, given what states it and what a search found.
 
     The chunks linked to both its ends come first, and then the newest that name both. Chunks about a namesake of an
-    end are left out. The result is None unless the claim is stated by an edge whose watch reads the graph's own text.
+    end are left out. A claim gets None unless it is stated by an edge whose watch reads the graph's own text.
     """
-    link = next((one for one in stated if one.edge is not None), None)
-    watch = registry.active(graph).get(link.edge_type or "") if link else None
-    if not link or link.edge is None or not watch or not watch.documents:
-        return None
-    chunks = Chunks(watched, watch.documents)
-    names = [chunks.name_of(node) for node in chunks.on_both_ends([link.edge])]
-    first = _by_turns([one for source in documents.resolve(graph, names).values() for one in source.documents])
-    latest = chunks.latest_naming(graph, link.claim)
-    nodes = latest | {one.key: node for one in found if (node := chunks.node_of(one.id)) is not None}
-    linked, namesakes = chunks.ties(link.edge, list(nodes.values()), watch.names)
-    unlinked = [key for key, node in nodes.items() if node not in linked | namesakes]
-    dropped = {key for key, node in nodes.items() if node in namesakes} | set(
-        unlinked[UNLINKED_AT_MOST:] if first else ()
-    )
-    others = (*latest, *(one.key for one in found))
-    return list(dict.fromkeys([*first, *(key for key in others if key not in dropped)]))
+    watches = registry.active(graph)
+    by_place: dict[str, dict[int, _Asked]] = defaultdict(dict)
+    for at, (stated, found) in enumerate(claims):
+        link = next((one for one in stated if one.edge is not None), None)
+        if link and link.edge is not None and (watch := watches.get(link.edge_type or "")) and watch.documents:
+            by_place[watch.documents][at] = _Asked(link.edge, link.claim, watch.names, found)
+    chosen: dict[int, list[str]] = {}
+    for place, asked in by_place.items():
+        chosen.update(zip(asked, _chosen(graph, Chunks(watched, place), list(asked.values())), strict=True))
+    return [chosen.get(at) for at in range(len(claims))]
+
+
+def _chosen(graph: Runner, chunks: Chunks, asked: Sequence[_Asked]) -> Iterator[list[str]]:
+    """Yield each edge's keys. The statements are the same few for any number of edges."""
+    on_both = chunks.on_both_ends([one.edge for one in asked])
+    sources = documents.resolve(graph, {chunks.name_of(node) for nodes in on_both.values() for node in nodes})
+    newest = chunks.latest_naming(graph, [one.claim for one in asked])
+    offered = [
+        latest | {found.key: node for found in one.found if (node := chunks.node_of(found.id)) is not None}
+        for one, latest in zip(asked, newest, strict=True)
+    ]
+    ties = chunks.ties([(one, nodes.values()) for one, nodes in zip(asked, offered, strict=True)])
+    for one, latest, nodes, (linked, namesakes) in zip(asked, newest, offered, ties, strict=True):
+        names = map(chunks.name_of, on_both.get(one.edge, ()))
+        first = _by_turns([copy for name in names if name in sources for copy in sources[name].documents])
+        unlinked = [key for key, node in nodes.items() if node not in linked | namesakes]
+        dropped = {key for key, node in nodes.items() if node in namesakes}
+        dropped.update(unlinked[UNLINKED_AT_MOST:] if first else ())
+        others = (*latest, *(found.key for found in one.found))
+        yield list(dict.fromkeys([*first, *(key for key in others if key not in dropped)]))

@@ -172,7 +172,7 @@ class Tools(_Connected):
     ) -> str:
         """List what affects an outcome: supported claims first, and within each verdict the strongest evidence."""
         with self._client() as client:
-            rows = list(islice(client.rank(outcome, predicate, design=design or (), since=since), limit + 1))
+            rows = list(client.rank(outcome, predicate, limit=limit + 1, design=design or (), since=since))
             near = [] if rows else client.outcomes(outcome, 5)
         return listing("claims", (summary(row, 1) for row in rows[:limit]), len(rows) > limit, similar_outcomes=near)
 

@@ -9,8 +9,8 @@ from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.claims.lookup import ClaimFilter
 from edgeproof.graph.claims.verdicts import PastVerdict
 from edgeproof.graph.records.attestations import AttestationRecord
-from edgeproof.services.rank.rankings import commonest_outcomes
 from edgeproof.services.runtime import claim_views, scans
+from edgeproof.services.runtime.outcomes import commonest_outcomes
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 

@@ -5,7 +5,6 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import get_args
 
 from cachetools import TTLCache
@@ -27,12 +26,11 @@ from edgeproof.graph.records.claims import ClaimRecord
 from edgeproof.services.entities import classes
 from edgeproof.services.rank import assessments, evidence_scores, findings
 from edgeproof.services.rank.findings import DIRECTIONS
-from edgeproof.services.runtime import scans
+from edgeproof.services.runtime.outcomes import MOST_OUTCOMES, commonest_outcomes
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
 
 CHARTED = 30
-MOST_OUTCOMES = 20_000
 LEAST_LIKENESS = 60
 """The percentage of letters that an outcome must share with a name to be offered as its correction."""
 _BASES = ("studies", "sources", "none", None)
@@ -193,12 +191,6 @@ def entries(project: Project, asked: Asked) -> list[Entry]:
         )
 
     return sorted(found, key=place)
-
-
-def commonest_outcomes(project: Project, limit: int) -> list[str]:
-    """Return the objects that the most claims have. In a large project, they may be those of a while ago."""
-    most = MOST_OUTCOMES if scans.is_large(project) else limit
-    return scans.recent(project, "outcomes", partial(lookup.outcomes, project.graph, most))[:limit]
 
 
 def outcomes(project: Project, like: str | None, limit: int) -> list[str]:

@@ -243,18 +243,19 @@ def _with_graph_text(
 ) -> list[Gathered]:
     """Put first the chunks that are linked to a watched fact's ends, where its watch reads the graph's own text.
 
-    The links are in the user's graph, and are followed for one edge at a time.
+    The links are in the user's graph.
     """
     edge_types = {stated.edge_type for one in gathered for stated in one.due.stated if stated.edge_type}
     watches = registry.active(project.graph) if edge_types else {}
     if not any(watch.documents for name, watch in watches.items() if name in edge_types):
         return gathered
 
-    def with_chunks(stored: Gathered) -> Gathered:
+    asked = [(() if one.evidence.named else one.due.stated, one.evidence.documents) for one in gathered]
+
+    def with_chunks(stored: Gathered, keys: list[str] | None) -> Gathered:
         evidence, stated = stored.evidence, stored.due.stated
         if not evidence.named:
             give_way()
-            keys = chunks.preferred(project.graph, project.watched, stated, evidence.documents)
             if keys is not None and schema.effect_of(evidence.claim):  # No study that a search found may be left out.
                 held = {one.key for one in evidence.documents}
                 linked = searching.usable(project, evidence.claim, [key for key in keys if key not in held])
@@ -271,7 +272,7 @@ def _with_graph_text(
             stored, evidence=evidence, possible=[one for one in stored.possible if one not in evidence.documents]
         )
 
-    return list(map(with_chunks, gathered))
+    return list(map(with_chunks, gathered, chunks.preferred(project.graph, project.watched, asked)))
 
 
 def _unretracted(stated: Sequence[AttestationRecord], library: _Library) -> Iterator[OwnAttestation]:

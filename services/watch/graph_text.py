@@ -41,7 +41,8 @@ def keep_in_step(project: Project, place: str) -> float:
 
 def store_linked(project: Project, place: str, edges: Sequence[int]) -> None:
     """Store the new chunks that are linked to both ends of these edges, so that their first verdicts can use them."""
-    store_new(project, place, Chunks(project.watched, place).on_both_ends(edges))
+    linked = Chunks(project.watched, place).on_both_ends(edges).values()
+    store_new(project, place, [node for nodes in linked for node in nodes])
 
 
 def store_new(project: Project, place: str, nodes: Sequence[int]) -> None:

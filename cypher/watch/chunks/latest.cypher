@@ -1,5 +1,10 @@
-// Of these documents, the copies of chunks that were written last, or else stored last.
-UNWIND $keys AS key
-MATCH (d:EdgeproofDocument {key: key}) USING INDEX d:EdgeproofDocument(key)
-WHERE left(d.id, size($start)) = $start
-RETURN key, d.id AS id ORDER BY coalesce(d.written, '') DESC, d.added_at DESC, key LIMIT $limit
+// Of each list of documents, the copies of chunks that were written last, or else stored last.
+UNWIND range(0, size($lists) - 1) AS at
+CALL (at) {
+  UNWIND $lists[at] AS key
+  MATCH (d:EdgeproofDocument {key: key}) USING INDEX d:EdgeproofDocument(key)
+  WHERE left(d.id, size($start)) = $start
+  WITH key, d ORDER BY coalesce(d.written, '') DESC, d.added_at DESC, key LIMIT $limit
+  RETURN collect([key, d.id]) AS copies
+}
+RETURN copies ORDER BY at

@@ -1,0 +1,52 @@
+"""A large project's scans are kept, and give what a fresh scan would."""
+
+import pytest
+
+from edgeproof.client import models
+from edgeproof.core.domain.verdict import Verdict
+from edgeproof.graph.claims import lookup
+from edgeproof.services.query import listings
+from edgeproof.services.review import reviews
+from edgeproof.services.runtime import scans
+from edgeproof.services.runtime.outcomes import commonest_outcomes
+from tests.claims import triple
+from tests.services.watch.stepwise import give_verdicts
+from tests.stacks import eventually
+
+
+@pytest.fixture
+def large(worker, monkeypatch, request):
+    monkeypatch.setattr(scans, "LARGE", 0)
+    monkeypatch.setattr(scans, "RENEWAL_SHARE", 1)
+    worker.project.name = request.node.name
+    worker.state(triple("Ama", "likes", "figs"), triple("Bo", "likes", "figs"), triple("Cy", "likes", "rye"))
+    return worker
+
+
+def test_a_scan_runs_again_only_after_a_write(large):
+    counted = []
+
+    def count():
+        counted.append(lookup.count(large.graph))
+        return counted[-1]
+
+    def subjects():
+        return [one.subject for one in listings.claims(large.project, listings.ClaimSearch("FIG"), 0, 9).claims]
+
+    assert ([scans.current(large.project, "count", count) for _ in "ab"], subjects()) == ([3, 3], ["Ama", "Bo"])
+    large.state(triple("Al", "likes", "figs"))
+    assert (scans.current(large.project, "count", count), subjects(), counted) == (4, ["Al", "Ama", "Bo"], [3, 4])
+
+
+def test_suggested_outcomes_catch_up_in_the_background(large):
+    assert commonest_outcomes(large.project, 1) == ["figs"]
+    large.state(triple("Di", "likes", "rye"), triple("Ed", "likes", "rye"))
+    assert eventually(lambda: commonest_outcomes(large.project, 5) == ["rye", "figs"])
+
+
+def test_a_reviewed_claim_leaves_the_kept_queue_at_once(large, monkeypatch):
+    monkeypatch.setattr(scans, "RENEWAL_SHARE", 1e-9)
+    give_verdicts(large.project, lambda claim: Verdict("unverified", 0.5, "Nothing says.", "local"))
+    first, *rest = reviews.queue(large.project, 9)
+    reviews.review(large.project, first.claim_id, models.Review(verdict="supported"), "ada")
+    assert (len(rest), reviews.queue(large.project, 9)) == (2, rest)
