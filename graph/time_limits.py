@@ -23,6 +23,7 @@ LOOKS = (
 SCANS = (
     "claims/listings/changes",
     "claims/listings/claims",
+    "claims/listings/unsorted",
     "claims/loads/files",
     "claims/loads/named_before",
     "claims/lookup/counts",

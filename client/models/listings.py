@@ -10,6 +10,7 @@ from edgeproof.client.models.documents import DocumentSummary
 class ClaimListing(Model):
     total: int = Field(description="The claims that match, on all pages.")
     claims: list[Claim]
+    note: str | None = Field(None, description="What was left undone to spare a scan of a large project.")
 
 
 class ListedDocument(DocumentSummary):

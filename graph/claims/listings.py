@@ -7,10 +7,13 @@ from typing import Literal
 from edgeproof.core.domain.verdict import Label
 from edgeproof.core.text.terms import name_terms
 from edgeproof.graph._rows import from_row
+from edgeproof.graph.claims import lookup
 from edgeproof.graph.database import Runner
 from edgeproof.graph.records.claims import Assessment, Gate
 from edgeproof.graph.records.work import VerdictState
 
+MOST_TERMS = 100
+"""Of a search, in one query of the index."""
 _COMPARED = ("verdict", "evidence_grade", "evidence_studies", "effect_estimate", "effect_ci_low", "effect_ci_high")
 """A new verdict is a change worth listing if it differs in one of these."""
 
@@ -27,7 +30,7 @@ class ClaimSearch:
     subject: str | None = None
     object: str | None = None
     job: str | None = None
-    sort: Literal["name", "certainty", "newest"] = "name"
+    sort: Literal["name", "certainty", "newest", "any"] = "name"
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,39 @@ def _sought(text: str) -> dict[str, object]:
     return {"text": " ".join(text.lower().split()), "terms": [f" {term} " for term in name_terms(text)]}
 
 
-def claims(graph: Runner, search: ClaimSearch, offset: int, limit: int) -> tuple[int, list[str]]:
-    """Return the number of matching claims, and the ids of one page of them."""
+def claims(
+    graph: Runner, search: ClaimSearch, offset: int, limit: int, by_index: bool = False
+) -> tuple[int, list[str]]:
+    """Return the number of matching claims, and the ids of one page of them.
+
+    With `by_index`, only claims that have a whole word that is sought are looked at, which spares a scan.
+    """
     words = [_sought(word) for word in (word.strip(",:") for word in search.text.split()) if word]
     names = {end: _sought(name) if (name := getattr(search, end)) else None for end in ("subject", "object")}
     conditions = vars(search) | names | {"words": words, "terms": _sought(search.text)["terms"]}
-    (row,) = graph.read("claims/listings/claims", **conditions, offset=offset, limit=limit)
-    return row["total"], row["ids"]
+    conditions["query"] = _whole_words(search) if by_index else None
+    if rows := graph.read("claims/listings/claims", **conditions, offset=offset, limit=limit):
+        return rows[0]["total"], rows[0]["ids"]
+    return claims(graph, search, 0, 1, by_index)[0] if offset else 0, []
+
+
+def _whole_words(search: ClaimSearch) -> str:
+    """Return the index's query for every word of the ends, and for any word of the text, since some are predicates."""
+    parts = [f"+{end}_terms:{term}" for end in ("subject", "object") for term in name_terms(getattr(search, end) or "")]
+    anywhere = " ".join(name_terms(search.text)[:MOST_TERMS])
+    return " ".join(parts[:MOST_TERMS] + [f"+(subject_terms:({anywhere}) object_terms:({anywhere}))"] * bool(anywhere))
+
+
+def has_words(search: ClaimSearch) -> bool:
+    """Return whether the index of words can narrow a search."""
+    return bool(_whole_words(search))
+
+
+def unsorted(graph: Runner, verdicts: Sequence[Label], offset: int, limit: int) -> tuple[int, list[str]]:
+    """Return the number of claims, or of those with these verdicts, and one page of their ids. It takes no scan."""
+    counts = lookup.count_by_verdict(graph) if verdicts else {}
+    total = sum(counts.get(one, 0) for one in set(verdicts)) if verdicts else lookup.count(graph)
+    return total, graph.read("claims/listings/unsorted", verdicts=list(verdicts), offset=offset, limit=limit)[0]["ids"]
 
 
 def changes(graph: Runner, job_id: str, offset: int, limit: int) -> tuple[int, list[Reassessment]]:

@@ -1,6 +1,11 @@
-// With $job, only the claims that the job stated or had judged again. Each term comes between two spaces.
+// With $job, only the claims that the job stated or had judged again. With $query, only those that the index of words
+// finds. Each term comes between two spaces.
 CALL () {
-  MATCH (c:EdgeproofClaim) WHERE $job IS NULL
+  MATCH (c:EdgeproofClaim) WHERE $job IS NULL AND $query IS NULL
+  RETURN c
+  UNION ALL
+  UNWIND [one IN [$query] WHERE one IS NOT NULL] AS query
+  CALL db.index.fulltext.queryNodes('EdgeproofClaimTerms', query) YIELD node AS c
   RETURN c
   UNION ALL
   MATCH (b:EdgeproofWork) WHERE b.id STARTS WITH $job + '/batch/'
@@ -26,10 +31,10 @@ WITH c WHERE (size($verdicts) = 0 OR c.verdict IN $verdicts)
         OR (size($terms) > 0 AND all(term IN $terms WHERE terms CONTAINS term)))
   ) END
 WITH collect(c) AS found
-RETURN size(found) AS total, COLLECT {
-  UNWIND found AS c
-  RETURN c.id AS id
-  ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
-    CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), id
-  SKIP $offset LIMIT $limit
-} AS ids
+UNWIND found AS c
+// Without DISTINCT every sorted row would be charged for the whole list, and a large project runs out of memory.
+WITH DISTINCT size(found) AS total, c
+ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
+  CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), c.id
+SKIP $offset LIMIT $limit
+RETURN total, collect(c.id) AS ids

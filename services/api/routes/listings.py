@@ -23,7 +23,10 @@ def claims(
     predicate: Name | None = None,
     object: Name | None = None,
     job: Annotated[Name | None, Query(description="Only the claims that this job stated or judged again.")] = None,
-    sort: Literal["name", "certainty", "newest"] = "name",
+    sort: Annotated[
+        Literal["name", "certainty", "newest", "any"],
+        Query(description="`any` is by name, except in a large project: see the answer's `note`."),
+    ] = "name",
     offset: Offset = 0,
     limit: Limit = 50,
 ) -> models.ClaimListing:

@@ -8,7 +8,7 @@ from edgeproof.core.domain.errors import NotFoundError
 from edgeproof.core.formats.exports.tables import save_csv, save_xlsx
 from edgeproof.core.synthesis.network import plots
 from edgeproof.services.rank.networks import treatments
-from edgeproof.services.rank.networks.gathering import NetworkAsked, fit
+from edgeproof.services.rank.networks.gathering import NetworkAsked
 from edgeproof.services.runtime.project import Project
 
 _EFFECT = ("measure", "estimate", "ci_low", "ci_high", "unit", "prediction_low", "prediction_high")
@@ -37,7 +37,7 @@ _COLUMNS: dict[models.NetworkTable, Sequence[str]] = {
 
 def plot(project: Project, asked: NetworkAsked, kind: str, number: int | None, format_: str) -> bytes:
     """Return the plot of the whole network, or the forest plot of one part: by default, that of the reference."""
-    fitted = fit(project, asked)
+    fitted, ranked = treatments.worked_out(project, asked)
     if kind == "network":
         return plots.network_plot(f"The studies of {fitted.outcome}", fitted.network, format_)
     parts = fitted.network.parts
@@ -45,7 +45,7 @@ def plot(project: Project, asked: NetworkAsked, kind: str, number: int | None, f
     if number > len(parts):
         raise NotFoundError(f"The network has no part {number}. The last is part {len(parts)}.")
     title = f"What {fitted.towards} {fitted.outcome}{f', part {number} of {len(parts)}' if parts[1:] else ''}"
-    return treatments.ranked_part(project, fitted, number, parts[number - 1]).forest(title, format_)
+    return ranked[number - 1].forest(title, format_)
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,10 @@
 """A fitted network as every door shows it: a row for each treatment, and the tables behind the rows."""
 
+import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+from cachetools import TTLCache, cached
 
 from edgeproof.client import models
 from edgeproof.core.domain.claim import names_a_control
@@ -183,9 +186,22 @@ def _notes(fitted: Fitted, parts: Sequence[RankedPart]) -> Iterator[str]:
         yield f"Results of {count:,} {'study' if count == 1 else 'studies'} are left out. The list of studies says why."
 
 
+def _ranked_parts(project: Project, fitted: Fitted) -> list[RankedPart]:
+    return [ranked_part(project, fitted, number, part) for number, part in enumerate(fitted.network.parts, 1)]
+
+
+@cached(TTLCache(4, 60), lambda project, asked: (project.name, repr(asked), project.graph.version()), threading.Lock())
+def worked_out(project: Project, asked: NetworkAsked) -> tuple[Fitted, list[RankedPart]]:
+    """Return a network and its ranked parts. A page's plots and tables share them while nothing is written."""
+    return (fitted := fit(project, asked)), _ranked_parts(project, fitted)
+
+
 def ranking_of(project: Project, fitted: Fitted, detail: Collection[models.NetworkDetail] = ()) -> Ranking:
     """Rank each part of a network, and have a model worker score its estimates."""
-    parts = [ranked_part(project, fitted, number, part) for number, part in enumerate(fitted.network.parts, 1)]
+    return _shown(fitted, _ranked_parts(project, fitted), detail)
+
+
+def _shown(fitted: Fitted, parts: Sequence[RankedPart], detail: Collection[models.NetworkDetail]) -> Ranking:
     rows = [row for one in parts for row in _rows(fitted, one)]
     shown = models.Network(
         outcome=fitted.outcome,
@@ -207,4 +223,4 @@ def ranking_of(project: Project, fitted: Fitted, detail: Collection[models.Netwo
 
 def rank(project: Project, asked: NetworkAsked, detail: Collection[models.NetworkDetail] = ()) -> Ranking:
     """Return the treatments of an outcome's claims, ranked as a network."""
-    return ranking_of(project, fit(project, asked), detail)
+    return _shown(*worked_out(project, asked), detail)

@@ -43,18 +43,18 @@ function checkForm() {
 
 export async function claimsPage(asked) {
   const [offset, wanted] = [Number(asked.offset ?? 0), asked.verdict?.split(",") ?? []];
-  const { total, claims } = await get("/listings/claims", { ...asked, verdict: wanted, limit: PAGE });
+  const { total, claims, note } = await get("/listings/claims", { sort: "any", ...asked, verdict: wanted, limit: PAGE });
   const tick = (name) => field(name, "verdict", wanted.includes(name), { type: "checkbox", value: name });
   const find = (given, sent) => go("/claims", { ...given, verdict: new FormData(sent).getAll("verdict").join(), job: asked.job });
   const search = filters(form("Search", find,
     field("Any words", "text", asked.text, { type: "search" }), field("Subject", "subject", asked.subject), field("Predicate", "predicate", asked.predicate),
     field("Object", "object", asked.object), choice("Held at the gate", "gate", asked.gate, ["", "quarantined", "rejected"]),
-    choice("Sort by", "sort", asked.sort, ["name", "certainty", "newest"]), h("fieldset.ticks", { "aria-label": "Verdicts" }, VERDICTS.map(tick))));
+    choice("Sort by", "sort", asked.sort, ["any", "name", "certainty", "newest"]), h("fieldset.ticks", { "aria-label": "Verdicts" }, VERDICTS.map(tick))));
   const ofJob = asked.job && h("small", "Only the claims of ", link("one job", `/job/${asked.job}`), ". ", link("Search all claims", "/claims", { ...asked, job: null, offset: null }));
   const pages = pager(offset, claims.length, total, "claim", (to) => address("/claims", { ...asked, offset: to }));
   const none = Object.keys(asked).length ? empty("No claim matches", "Try fewer words or filters.") : nothingYet();
   const checking = h("details.card", { open: !total && !Object.keys(asked).length }, h("summary", "Check a new claim"), checkForm());
-  return [header("Claims"), checking, card("", search, ofJob), claims.length ? card("", claimTable(claims), pages) : none];
+  return [header("Claims"), checking, card("", search, ofJob, note && h("small", note)), claims.length ? card("", claimTable(claims), pages) : none];
 }
 
 export async function cypherPage() {

@@ -38,6 +38,24 @@ def test_a_scan_runs_again_only_after_a_write(large):
     assert (scans.current(large.project, "count", count), subjects(), counted) == (4, ["Al", "Ama", "Bo"], [3, 4])
 
 
+def test_any_order_spares_the_scan_and_says_what_that_costs(large):
+    large.state(triple("Di", "likes", "figwort"))
+    give_verdicts(
+        large.project, lambda one: Verdict("refuted" if one.subject == "Bo" else "supported", 0.5, "", "local")
+    )
+
+    def listed(offset=0, sort="any", **search):
+        found = listings.claims(large.project, listings.ClaimSearch(**search, sort=sort), offset, 9)
+        return found.total, sorted(one.subject for one in found.claims), found.note
+
+    assert listed() == (4, ["Ama", "Bo", "Cy", "Di"], listings.UNSORTED)
+    assert listed(verdicts=["refuted"]) == (1, ["Bo"], listings.UNSORTED)
+    assert listed(text="likes fig") == listed(object="fig") == (2, ["Ama", "Bo"], listings.WHOLE_WORDS)
+    assert listed(text="likes fig", sort="name") == (3, ["Ama", "Bo", "Di"], None)
+    assert listed(text="igwor") == (1, ["Di"], None)
+    assert listed(offset=20, sort="newest") == (4, [], None)
+
+
 def test_suggested_outcomes_catch_up_in_the_background(large):
     assert commonest_outcomes(large.project, 1) == ["figs"]
     large.state(triple("Di", "likes", "rye"), triple("Ed", "likes", "rye"))
