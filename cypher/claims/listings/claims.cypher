@@ -32,8 +32,8 @@ WITH c WHERE (size($verdicts) = 0 OR c.verdict IN $verdicts)
   ) END
 WITH collect(c) AS found
 UNWIND found AS c
-// Without DISTINCT every sorted row would be charged for the whole list, and a large project runs out of memory.
-WITH DISTINCT size(found) AS total, c
+// Grouping drops the list. Otherwise every sorted row is charged for it, and a large project runs out of memory.
+WITH c, max(size(found)) AS total
 ORDER BY CASE $sort WHEN 'certainty' THEN -coalesce(c.evidence_score, -1) END,
   CASE $sort WHEN 'newest' THEN c.created_at END DESC, toLower(c.subject), toLower(c.object), c.id
 SKIP $offset LIMIT $limit
