@@ -1,6 +1,6 @@
 """The seconds that each feature's reads take through each door, on a small project and on a large one.
 
-The first run builds both projects in --home, which takes some minutes and 5 GB. Later runs only read them.
+The first run builds both projects in --home, which takes a quarter of an hour and 6 GB. Later runs only read them.
 """
 
 import sys
@@ -72,8 +72,7 @@ def reads(ids: dict[str, str]) -> list[Read]:
         Read("Claims, first page", "/listings/claims?sort=any", client=lambda c: list(islice(c.claims(), 50)), page="/claims"),
         Read("Claims by a word", "/listings/claims?sort=any&text=stroke", page="/claims?text=stroke"),
         Read("Claims, all sorted", "/listings/claims?sort=name"),
-        Read("Claims by part of a name", "/listings/claims?subject=drug 1", "claims --subject 'drug 1'",
-             lambda c: list(c.claims(subject="drug 1"))),
+        Read("Claims by part of a name", "/listings/claims?subject=drug 1", "claims --subject 'drug 1'"),
         Read("Search by names", "/search?text=drug stroke", client=lambda c: c.search("drug stroke")),
         Read("Search by meaning", f"/search?by=meaning&text={question}", client=lambda c: c.search(question, by="meaning"),
              mcp=("search", {"text": question})),
@@ -132,10 +131,12 @@ def doors_of(stack: Stack, claim: str, wanted: set[str]) -> Iterator[dict[str, C
             from tests import browser
 
             page = held.enter_context(browser.signed_in(held.enter_context(browser.chromium()), stack, key))
+            page.get_by_role("heading", name="By predicate").wait_for(timeout=600_000)
             page.evaluate(SHOWN, "/cypher")
 
         def api(path: str) -> None:
-            (http.post("/query", json={"name": path}) if path in named else http.get(path)).raise_for_status()
+            query = {"name": path, "parameters": {"negated": True}}  # As the overview asks.
+            (http.post("/query", json=query) if path in named else http.get(path)).raise_for_status()
 
         def tool(asked: tuple[str, dict[str, Any]]) -> None:
             result = portal.call(agent.call_tool, *asked)

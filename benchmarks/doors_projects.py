@@ -4,7 +4,7 @@ import json
 import random
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -15,6 +15,7 @@ from tenfold import trials
 from training.papers import reader_part
 
 from edgeproof.client import models
+from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest, entity_key, source_key
 from edgeproof.graph import documents, protocols, studies
 from edgeproof.graph.claims import lookup
@@ -69,6 +70,10 @@ CREATE (n:EdgeproofDocument) SET n = paper {.*, key: row.key, id: row.id, origin
   study: row.id, title: row.title, file: null, job: null, record: left(paper.record, size(paper.record) - 1) + row.own}
 CREATE (:EdgeproofSource {key: row.source, name: row.id, documents: [row.key]})
 FOREACH (one IN passages | CREATE (p:EdgeproofPassage) SET p = one {.*, document: row.key})"""
+SOURCES = """MATCH (a:EdgeproofAttestation {source_key: $key}) WHERE a.origin = 'extraction' AND a.job IS NULL
+CALL (a) {
+  WITH $copies[id(a) % size($copies)] AS copy SET a.source = copy[0], a.source_key = copy[1]
+} IN TRANSACTIONS OF 5000 ROWS"""
 RELABEL = """UNWIND $keys AS key MATCH (d:EdgeproofDocument {key: key})
 SET d.reading = replace(d.reading, '"' + d.reader + '"', '"' + $reader + '"'), d.reader = $reader"""
 
@@ -149,7 +154,8 @@ def multiply_claims(stack: Stack, edges: int, chance: random.Random) -> None:
             print(f"\r{at + 1} of {len(kind)} claims multiplied", end=" ", file=sys.stderr, flush=True)
 
 
-def multiply_papers(stack: Stack, count: int, chance: random.Random) -> None:
+def multiply_papers(stack: Stack, count: int, chance: random.Random) -> list[Document]:
+    """Copy the papers, with their readings and screening, until there are so many. Return the originals."""
     with database(stack) as graph:
         originals = documents.load(graph, protocols.document_keys(graph))
         reports = {one.key: one for one in protocols.review(graph, "fibre").reports}
@@ -170,6 +176,18 @@ def multiply_papers(stack: Stack, count: int, chance: random.Random) -> None:
                     screened.append(replace(report, key=copy.key, document=copy.id, study=copy.id, name=copy.id))
                 stack.cypher(DOCUMENTS, key=paper.key, rows=copies)
                 graph.transact(lambda tx, own=screened: [protocols.save_report(tx, "fibre", one) for one in own])
+    return originals
+
+
+def spread_sources(stack: Stack, originals: Sequence[Document], count: int) -> None:
+    """Have the copies of a paper's claims cite the copies of the paper."""
+    with stack.driver.session() as session:
+        for at, paper in enumerate(originals):
+            copies = [
+                [f"paper {n}", source_key(f"paper {n}")] for n in range(len(originals) + at, count, len(originals))
+            ]
+            for name in paper.names if copies else ():
+                session.run(SOURCES, key=source_key(name), copies=copies).consume()
 
 
 def build(home: Path, data: Path, papers: int, edges: int) -> dict[str, str]:
@@ -185,8 +203,9 @@ def build(home: Path, data: Path, papers: int, edges: int) -> dict[str, str]:
         shutil.copytree(small, large)
         with stacks.running(large, **BUILDING) as stack:
             stack.client.unwatch(["STATES"])  # Its sweeps would follow every write.
-            multiply_papers(stack, papers, chance := random.Random(0))
+            originals = multiply_papers(stack, papers, chance := random.Random(0))
             multiply_claims(stack, edges, chance)
+            spread_sources(stack, originals, papers)
             stack.client.watch(models.WatchOptions(types=["STATES"], predicate="says"))
         built.write_text(json.dumps({"papers": papers, "edges": edges}))
     return dict(json.loads(ids.read_text()))

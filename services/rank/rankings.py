@@ -34,8 +34,8 @@ CHARTED = 30
 LEAST_LIKENESS = 60
 """The percentage of letters that an outcome must share with a name to be offered as its correction."""
 _BASES = ("studies", "sources", "none", None)
-_being_read: TTLCache[tuple[object, ...], list[models.Ranked]] = TTLCache(4, 60)
-"""The rankings whose next page is likely to be asked for within a minute."""
+_being_read: TTLCache[tuple[object, ...], tuple[frozenset[str], list[models.Ranked]]] = TTLCache(4, 60)
+"""The rankings whose next page or chart may be asked for within a minute, each with the database's version."""
 _lock = threading.Lock()
 
 
@@ -121,15 +121,18 @@ def rank(project: Project, asked: Asked, offset: int, limit: int) -> list[models
 
 
 def _page(project: Project, asked: Asked, offset: int, limit: int) -> list[models.Ranked]:
-    """Cut a page from the whole ranking. That is worked out for a first page, and again only if its claims change."""
+    """Cut a page from the whole ranking.
+
+    That is worked out again for a first page if anything has been written, and for a later one if its claims changed.
+    """
+    written = project.graph.version()
     key = (project.name, repr(asked), lookup.version(project.graph, with_synonyms(project, asked.outcome)))
     with _lock:
-        rows = _being_read.pop(key, None)
-    if rows is None or not offset:
-        rows = [entry.row for entry in entries(project, asked)]
-    if len(rows) >= offset + limit:
-        with _lock:
-            _being_read[key] = rows
+        then, rows = _being_read.get(key, (None, []))
+    if then is None or (not offset and then != written):
+        then, rows = written, [entry.row for entry in entries(project, asked)]
+    with _lock:
+        _being_read[key] = then, rows
     return rows[offset : offset + limit]
 
 

@@ -4,6 +4,8 @@ import { get, post, postExactly } from "./api.js";
 import { address, card, choice, claimLink, count, effect, effectOf, empty, field, filters, form, go, grade, h, header, link, PAGE, pager, several, table, verdict, words } from "./parts.js";
 
 const VERDICTS = ["supported", "conflicting", "refuted", "unverified"];
+/** With more claims, the overview is shown before its counts are ready. */
+const QUICKLY_COUNTED = 50_000;
 const EFFECTS = ["decreases", "increases", "has_no_effect_on"];
 export const effectsList = () => h("datalist", { id: "effects" }, EFFECTS.map((value) => h("option", { value })));
 export const claimTable = (claims) => table(claims, {
@@ -14,11 +16,19 @@ export const claimTable = (claims) => table(claims, {
 export const nothingYet = () => empty("No claims yet", link("Upload papers or triples", "/upload"), ", or run ", h("code", "edgeproof demo"), " to see an example.");
 
 export async function overviewPage() {
-  const [status, { rows }, queue] = await Promise.all([get("/status", { wait: 60 }), post("/query", { name: "verdicts_by_predicate", parameters: { negated: true } }), get("/review-queue", { limit: 6 })]);
+  const status = await get("/status", { wait: 60 });
   const waiting = Object.entries(status.waiting).filter(([, n]) => n).map(([lane, n]) => `${count(n)} ${lane}`);
   const state = status.paused ? "Validation is paused." : !status.ready ? "Some workers are not running." : waiting.length ? `Waiting: ${waiting.join(", ")}.` : "Nothing is waiting.";
   const top = header("Overview", `${several(status.claims, "claim")} and ${several(status.documents, "document")}. ${state}`);
   if (!status.claims) return [top, nothingYet(), card("Or check one claim", checkForm())];
+  if (status.claims <= QUICKLY_COUNTED) return [top, ...await counts()];
+  const later = h("p.soft", "Counting the verdicts…");
+  counts().then((parts) => later.replaceWith(...parts), (error) => later.replaceWith(empty("The verdicts could not be counted", error.message)));
+  return [top, later];
+}
+
+async function counts() {
+  const [{ rows }, queue] = await Promise.all([post("/query", { name: "verdicts_by_predicate", parameters: { negated: true } }), get("/review-queue", { limit: 6 })]);
   const total = (found) => found.reduce((sum, row) => sum + row.claims, 0);
   const having = (found, name) => total(found.filter((row) => row.verdict === name));
   const tile = (name) => h(`a.card.${name}`, { href: address("/claims", { verdict: name }) }, h("b", count(having(rows, name))), name);
@@ -26,7 +36,7 @@ export async function overviewPage() {
   const shares = (found) => h("div.shares", VERDICTS.filter((name) => having(found, name)).map((name) => h(`i.${name}`, { title: `${having(found, name)} ${name}`, style: { flex: having(found, name) } })));
   const byPredicate = table(predicates, { Predicate: ([name]) => link(words(name), "/claims", { predicate: name }), Claims: ([, found]) => count(total(found)), Verdicts: ([, found]) => shares(found) });
   const doubtful = queue.length ? [table(queue, { Claim: claimLink, Verdict: verdict }), link("Start reviewing", "/review")] : h("p.soft", "Every judged claim has been reviewed.");
-  return [top, h("div.tiles", VERDICTS.map(tile)), h("div.columns", card("By predicate", byPredicate), card("Most in need of review", doubtful))];
+  return [h("div.tiles", VERDICTS.map(tile)), h("div.columns", card("By predicate", byPredicate), card("Most in need of review", doubtful))];
 }
 
 /** Asks for one claim, and leads to its page, which waits for the verdict. */
