@@ -145,7 +145,7 @@ def test_a_graphiti_graph_is_judged_by_its_sentences_and_not_by_who_is_related(g
     episode(graph, "first", text, *true, *false)
     graph.cypher("MATCH (s {uuid: 'Teo Galli'}), (o {uuid: 'Runa Aasen'}) CREATE (s)-[:RELATES_TO {uuid: 'bare'}]->(o)")
     dry_run = graph.run("watch", "--dry-run")
-    assert re.search(r"```text\n(.*?)\n", PAGE)[1] in dry_run.stderr
+    assert "This graph has the shape that Graphiti writes." in dry_run.stderr
     assert documented("Graphiti") in dry_run.stderr
     assert (dry_run.stdout + dry_run.stderr).count("verdict_reason") == 1
     started = run(graph, "Graphiti")
