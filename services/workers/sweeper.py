@@ -18,7 +18,7 @@ from edgeproof.services.runtime.jobs.advancing import advance
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.runtime.webhooks import Webhook
 from edgeproof.services.validate import base_rates
-from edgeproof.services.watch.polling import Watcher
+from edgeproof.services.watch.polling.watcher import Watcher
 from edgeproof.services.workers.broker import wait_for_work
 from edgeproof.services.workers.loops import every, while_set
 

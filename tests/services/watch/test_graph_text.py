@@ -5,7 +5,7 @@ from edgeproof.graph import documents
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.services.validate import gathering
 from edgeproof.services.watch import previews
-from edgeproof.services.watch.arrivals import Arrivals
+from edgeproof.services.watch.polling.arrivals import Arrivals
 from tests.services.watch.stepwise import claims, sweep, watch
 
 

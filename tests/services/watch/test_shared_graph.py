@@ -10,7 +10,7 @@ from edgeproof.client import ApiError, models
 from edgeproof.graph.database import Database
 from edgeproof.graph.queries import named
 from edgeproof.graph.watch.registry import Watch
-from edgeproof.services.watch.probe import IdProbe
+from edgeproof.services.watch.polling.probe import IdProbe
 from tests.stacks import eventually
 
 QUERIES = re.findall(r"```cypher\n(.*?)```", (Path(__file__).parents[3] / "docs" / "query.md").read_text(), re.DOTALL)

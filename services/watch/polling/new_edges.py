@@ -11,9 +11,9 @@ from edgeproof.graph.watch.registry import ALL_TYPES, Watch
 from edgeproof.graph.watch.user_edges import Edge, WatchedType
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
-from edgeproof.services.watch.board import FORGET_AFTER, Board, Handled
 from edgeproof.services.watch.edge_claims import BATCH, take_up
-from edgeproof.services.watch.probe import IdProbe
+from edgeproof.services.watch.polling.board import FORGET_AFTER, Board, Handled
+from edgeproof.services.watch.polling.probe import IdProbe
 
 LIVE_AT_MOST = 100
 """More changes than this at once are an import, and must not hold up single writes."""

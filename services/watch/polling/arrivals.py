@@ -5,7 +5,7 @@ import time
 from edgeproof.graph.watch.chunks import Chunks
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
-from edgeproof.services.watch.board import Board, Handled
+from edgeproof.services.watch.polling.board import Board, Handled
 from edgeproof.services.watch.states import SWEEP_SHARE
 
 

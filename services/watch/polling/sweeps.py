@@ -9,9 +9,9 @@ from edgeproof.graph.watch import registry, user_edges
 from edgeproof.graph.watch.registry import ALL_TYPES, Watch, WatchRecord
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.watch import graph_text
-from edgeproof.services.watch.board import FORGET_AFTER, Board, Handled, Version
 from edgeproof.services.watch.edge_claims import edges_of, own_names, read_again, withdraw
-from edgeproof.services.watch.new_edges import take_up_all
+from edgeproof.services.watch.polling.board import FORGET_AFTER, Board, Handled, Version
+from edgeproof.services.watch.polling.new_edges import take_up_all
 from edgeproof.services.watch.registration import states_claims, survey
 from edgeproof.services.watch.states import clash, note_in_step, wait_after
 
