@@ -13,10 +13,13 @@ from neo4j.graph import Node, Path, Relationship
 
 from edgeproof.core.domain.errors import InputError, NotFoundError
 from edgeproof.core.domain.limits import TOO_DEEP, too_deep
+from edgeproof.graph import time_limits
 from edgeproof.graph._rows import Row
 from edgeproof.graph.database import Database
 
 SECONDS = 30
+OVERVIEW = "verdicts_by_predicate"
+"""The query of the first page. It reads every claim, so it has the time that a scan has."""
 _PROCEDURES = re.compile(
     r"db\.(labels|relationshipTypes|propertyKeys|schema\.\w+|index\.(fulltext|vector)\.query\w+)\("
 )
@@ -43,16 +46,17 @@ def run_named(database: Database, name: str, parameters: dict[str, Any], limit: 
     """Run a named query. Its parameter `negated` is false unless it is given."""
     if name not in named():
         raise NotFoundError(f"There is no query named {name}. There are: {', '.join(named())}.")
-    return run(database, named()[name], {"negated": False} | parameters, limit)
+    seconds = time_limits.SCAN if name == OVERVIEW else SECONDS
+    return run(database, named()[name], {"negated": False} | parameters, limit, seconds)
 
 
-def run(database: Database, text: str, parameters: dict[str, Any], limit: int) -> QueryResult:
+def run(database: Database, text: str, parameters: dict[str, Any], limit: int, seconds: float = SECONDS) -> QueryResult:
     """Run Cypher that only reads, and return at most `limit` rows. The transaction is never committed."""
     if too_deep(parameters):
         raise InputError(f"A parameter is {TOO_DEEP}.")
     try:
         with database.session(neo4j.READ_ACCESS) as session:
-            transaction = session.begin_transaction(timeout=SECONDS)
+            transaction = session.begin_transaction(timeout=seconds)
             try:
                 _refuse_unless_read_only(transaction, text, parameters)
                 result = transaction.run(text, parameters)
@@ -65,7 +69,7 @@ def run(database: Database, text: str, parameters: dict[str, Any], limit: int) -
                 transaction.close()
     except ClientError as error:
         if "TimedOut" in (error.code or ""):
-            raise InputError(f"The query ran for more than {SECONDS} seconds. Narrow it.") from error
+            raise InputError(f"The query ran for more than {seconds:g} seconds. Narrow it.") from error
         raise InputError(f"Neo4j refused the query: {(error.message or '').replace('EXPLAIN ', '')}") from error
     except OverflowError as error:
         raise InputError("A parameter is too large for Neo4j.") from error

@@ -9,9 +9,6 @@ from edgeproof.services.runtime import scans
 from edgeproof.services.runtime.claim_views import WHOLE_ID, stored_claim
 from edgeproof.services.runtime.project import Project
 
-OVERVIEW = "verdicts_by_predicate"
-"""The query of the first page. It reads every claim, and has few rows."""
-
 
 def named() -> dict[str, str]:
     """Return each named query's Cypher."""
@@ -25,7 +22,7 @@ def run(project: Project, request: models.Query) -> models.Table:
         if 0 < len(start := str(parameters.get("claim_id") or "")) < WHOLE_ID:
             parameters["claim_id"] = stored_claim(project, start).id
         find = partial(queries.run_named, project.graph, request.name, parameters, request.limit)
-        found = scans.current(project, request.model_dump_json(), find) if request.name == OVERVIEW else find()
+        found = scans.current(project, request.model_dump_json(), find) if request.name == queries.OVERVIEW else find()
     elif request.cypher and not request.name:
         if not project.settings.user_cypher:
             raise InputError(
