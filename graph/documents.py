@@ -178,6 +178,11 @@ def resolve(graph: Runner, names: Iterable[str], exact: bool = True) -> dict[str
     return found
 
 
+def every_version(graph: Runner, source_keys: Iterable[str]) -> list[str]:
+    """Return the keys of the documents that have answered to one of these sources, replaced ones too."""
+    return list(graph.read("documents/every_version", keys=list(source_keys))[0]["keys"])
+
+
 def without_retracted(graph: Runner, documents: Sequence[Document]) -> list[Document]:
     """Return those of the documents that are not retracted under any of their names.
 

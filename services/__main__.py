@@ -10,6 +10,9 @@ from edgeproof.services.settings import load_settings
 from edgeproof.services.telemetry import start_telemetry
 from edgeproof.services.workers.loops import every
 
+TURN_SECONDS = 0.001
+"""The longest that a thread which has its answer waits for a busy one. A write has dozens, so Python's 5 ms add up."""
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -17,6 +20,7 @@ def main() -> None:
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=8000)
     arguments = parser.parse_args()
+    sys.setswitchinterval(TURN_SECONDS)
     start_telemetry(arguments.role)
     import_driver_alone()
     from edgeproof.services.workers.broker import connect

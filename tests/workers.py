@@ -29,8 +29,11 @@ class Worker:
         self.graph.transact(lambda transaction: writes.store(transaction, stated, schema, writes.Write(**how)))
         return [one.claim_id for one in stated]
 
-    def work(self, should_yield=lambda: False, before_publishing=lambda: None):
-        self.validator.validate(work.lease(self.graph, "bulk", 500, 600), should_yield, before_publishing)
+    def work(self, before_publishing=lambda: None, lane="bulk"):
+        """Does one batch, and returns whether any work was due."""
+        if (lease := work.lease(self.graph, lane, 500, 600)).items:
+            self.validator.validate(lease, before_publishing)
+        return bool(lease.items)
 
     def labels(self, ids):
         return [one.label for one in lookup.get(self.graph, ids)]

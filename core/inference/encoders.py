@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.inference.loaded import loaded_once
+from edgeproof.core.inference.pauses import PAUSE, pause
 from edgeproof.core.inference.runtime import cores, open_session
 
 Vectors = NDArray[np.float32]
+AT_ONCE = 8
+"""Inputs between two pauses."""
 
 
 class Pieces(NamedTuple):
@@ -37,12 +40,19 @@ class TrainedEncoder:
 
     def run(self, pieces: Pieces) -> Vectors:
         """Return one input's [pieces, width] array, computed in the caller's thread."""
+        pause()
         feed = {"ids": np.array([pieces.ids], np.int64), "marks": np.array([pieces.marks], np.int64)}
         return np.asarray(self._session.run(None, feed)[0][0])
 
     def vectors(self, inputs: Sequence[Pieces]) -> list[Vectors]:
         """Return a [pieces, width] array for each input."""
-        return list(self._pool.map(self.run, inputs))
+        found: list[Vectors] = []
+        # The pool is shared, so work that may have to wait must not fill it.
+        step = AT_ONCE if PAUSE.get() else len(inputs) or 1
+        for start in range(0, len(inputs), step):
+            pause()
+            found += self._pool.map(self.run, inputs[start : start + step])
+        return found
 
     def head(self, name: str, vectors: Vectors) -> Vectors:
         """Apply one linear head to the last axis."""

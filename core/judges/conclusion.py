@@ -36,8 +36,11 @@ class Findings:
 
 
 def _attested(evidence: Evidence, findings: Findings) -> tuple[Attestation, ...]:
+    """Return the attestations as the verdict holds them, so that its synthesis is the one that gave its label."""
     found, question = with_provenance(evidence, findings.attestations), findings.question
-    return apart_by_specimen(found, question.outcome) if question.asked else found
+    if not question.asked:
+        return found
+    return tuple(with_own_stance(one, question) for one in apart_by_specimen(found, question.outcome))
 
 
 def synthesis_so_far(evidence: Evidence, findings: Findings) -> Synthesis:
@@ -94,8 +97,6 @@ def verdict(
         reason += f" Not stored: {_first_few(evidence.missing)}."
     reason = " ".join((reason, *_unread(evidence, findings), *evidence.caveats))
     attestations, question = _attested(evidence, findings), findings.question
-    if question.asked:
-        attestations = tuple(with_own_stance(one, question) for one in attestations)
     leading = {"refuted": "refutes", "supported": "supports"}.get(label)
     ordered = sorted(
         attestations,

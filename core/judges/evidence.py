@@ -1,18 +1,24 @@
 """A claim together with everything that may be read to judge it."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import is_iri, source_name
 from edgeproof.core.domain.sentence import entity_name
+from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.domain.verdict import Attestation, Question
 from edgeproof.core.text.sentences import split
 from edgeproof.core.text.terms import name_terms
+
+if TYPE_CHECKING:
+    from edgeproof.core.trials.matching.answers import Found
 
 # These graphs are extracted from Wikipedia, which therefore cannot confirm them.
 _MADE_FROM = {"dbpedia.org": "wikipedia.org", "yago-knowledge.org": "wikipedia.org"}
@@ -71,14 +77,15 @@ class Evidence:
     """A protocol's claim comes with its question and the results in its grid, and is judged on nothing else."""
     chunks: frozenset[str] = frozenset()
     """The keys of those documents that are a watched graph's own text."""
+    answers: "Mapping[str, tuple[Found, ...]]" = field(default_factory=dict, hash=False)
+    """By a document's key, what its sheet answers, where that is known already."""
 
     def as_named_in(self, *documents: Document) -> Claim:
         """The claim, with each end under the name that these documents use."""
         if not any(self.synonyms):
             return self.claim
         postings = [split(document).postings for document in documents]
-        results = [result for document in documents if document.reading for result in document.reading.results]
-        of_results = [set(name_terms(name)) for one in results for name in (one.intervention, one.outcome)]
+        of_results = [terms for document in documents if document.reading for terms in _named_in(document.reading)]
 
         def used(own: str, others: tuple[str, ...]) -> str:
             # A paper may name a drug in its text, and give its results under the arm's code.
@@ -91,6 +98,12 @@ class Evidence:
 
         subject, object_ = map(used, (self.claim.subject, self.claim.object), self.synonyms)
         return replace(self.claim, subject=subject, object=object_)
+
+
+@lru_cache(maxsize=256)
+def _named_in(sheet: Sheet) -> set[frozenset[str]]:
+    """Return the terms of each intervention and each outcome that a sheet has a result for."""
+    return {frozenset(name_terms(name)) for one in sheet.results for name in (one.intervention, one.outcome)}
 
 
 def _site(address: str | None) -> str:

@@ -6,9 +6,12 @@
 """
 
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+
+from cachetools import LRUCache, cached
 
 from edgeproof.core.domain.study import StudyFacts, unknown_measure
 from edgeproof.core.domain.verdict import Attestation, Question, Verdict
@@ -27,11 +30,21 @@ _OPEN = ("inconclusive", "conflicting")
 _BY_SPREAD = ("SMD", "ROM")
 """A change has another spread, and another mean, than a final value (Cochrane Handbook, section 10.5.2)."""
 PROPOSED = "it is only proposed, and counts once a person confirms it"
+REMEMBERED = 10_000
+"""Studies in the latest syntheses. A verdict's label, score and edge all take theirs from the one that is kept."""
+
+
+def _size(synthesis: Synthesis) -> int:
+    return 1 + len(synthesis.studies) + len(synthesis.proposed)
 
 
 def synthesise(attestations: Iterable[Attestation], question: Question) -> Synthesis:
     """Weigh the attestations on one claim. Their order and their repeats make no difference."""
-    found = list(attestations)
+    return _synthesised(frozenset(found := tuple(attestations)), question, found)
+
+
+@cached(LRUCache(REMEMBERED, _size), key=lambda held, question, _: (held, question), lock=threading.Lock())
+def _synthesised(held: frozenset[Attestation], question: Question, found: Sequence[Attestation]) -> Synthesis:
     offered = sorted({one for one in found if one.proposed}, key=lambda one: (one.study, -one.probability, repr(one)))
     return replace(_weighed(found, question), proposed=tuple(Study(one, "left out", PROPOSED) for one in offered))
 

@@ -30,6 +30,8 @@ class ClaimTerms:
     id: str
     subject: str
     object: str
+    has_room: bool
+    """Whether it may read any document that has a word of its subject: it found few, or is being judged."""
 
 
 @dataclass(frozen=True)

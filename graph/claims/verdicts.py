@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import cast
 
 from edgeproof.core.domain.verdict import EffectConclusion, Label, Verdict
 from edgeproof.graph import provenance, values
 from edgeproof.graph._rows import Row, from_row
-from edgeproof.graph.claims import writes
+from edgeproof.graph.claims import inputs, writes
+from edgeproof.graph.claims.inputs import Inputs
 from edgeproof.graph.database import Database, Runner, Transaction, statement
 from edgeproof.graph.queue import life, work
 from edgeproof.graph.records.attestations import AttestationRecord, attestation_row
 from edgeproof.graph.records.claims import Assessment, ClaimRecord, Gate
-from edgeproof.graph.records.work import VERDICT_JSON, CheckRecord
+from edgeproof.graph.records.work import VERDICT_JSON, CheckRecord, QueuedClaim, WorkFields
 
 LAST_EVENT = "last event"
 """The name of the value that counts the changes of label."""
@@ -41,6 +43,9 @@ class Publication:
     """The gate afterwards. None gives a held claim its edge."""
     new: NewVerdict | None
     """None if the last verdict stands."""
+    read: Inputs | None = None
+    """None if that is not known. A verdict that was only scored again keeps the record that it had."""
+    is_rescored: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,33 +87,64 @@ def save_checks(transaction: Transaction, judged: Sequence[tuple[CheckRecord, Ve
     work.move(transaction, [replace(move, fields=move.fields | {"record": record}) for move, record in moves])
 
 
-def save(transaction: Transaction, publications: Sequence[Publication]) -> None:
-    """Store the verdicts on the claims, their edges and their histories, and move the claims on in the queue."""
+def save(transaction: Transaction, publications: Sequence[Publication]) -> list[str]:
+    """Store the verdicts on the claims, their edges and their histories, and move the claims on in the queue.
+
+    Returns the ids of the verdicts that are news, which `announce` must be given in the same transaction.
+    """
     now, items, shown, history = datetime.now(UTC), [], [], []
     found: list[Row] = []
+    answers: dict[str, str | None] = {}
+    kept = inputs.answers(transaction, [one.claim for one in publications if one.is_rescored and one.new])
     for one in publications:
         claim, move = one.claim, life.published(one.claim)
         changes: Row = {**move.fields, "judged_scope": one.scope} | ({"gate": one.gate} if one.gate else {})
+        changes |= {} if one.is_rescored else inputs.properties(one.read)
         after = replace(claim, verdict_state=move.fields["verdict_state"])
+        answered = one.read.answers if one.read else kept.get(claim.id)
         if new := one.new:
             verdict_id = f"{claim.id}/{now:%Y%m%dT%H%M%S.%f}"
             changes |= vars(new.assessment) | {"content": new.content, "verdict_id": verdict_id}
             after = replace(after, assessment=new.assessment, verdict_at=now)
-            history.append(_entry(verdict_id, claim, new))
+            history.append(_entry(verdict_id, claim, new) | {"answers": answered})
             found += map(attestation_row, new.found)
+        if claim.verdict_id and (new or answered):
+            answers[claim.verdict_id] = None if new else answered
         shown.append(after)
         items.append(vars(move) | {"fields": changes, "delay": 0})
     if items:
         transaction.write("queue/work/move", items=items)
     writes.copy_records_to_edges(transaction, shown)
+    inputs.save_answers(transaction, answers)
     if history:
         judged_before = [one.claim.id for one in publications if one.new and one.claim.assessment]
         transaction.write("claims/verdicts/replace_found", claims=judged_before, found=found)
-        _number_changes(transaction, list(filter(_is_event, history)))
         transaction.write("claims/verdicts/append", verdicts=history, now=now)
     # A new edge is copied from its claim, which has its `verdict_at` only now.
     writes.open_gate(transaction, [one.claim for one in publications if one.claim.gate and not one.gate])
     provenance.add_claims(transaction, [one.claim.id for one in publications])
+    return [entry["id"] for entry in history if _is_event(entry)]
+
+
+def announce(transaction: Transaction, verdict_ids: Sequence[str]) -> None:
+    """Give each verdict the next event number. Every publisher takes this one lock, so it must come last."""
+    if verdict_ids:
+        transaction.write("claims/verdicts/number", counter=LAST_EVENT, ids=list(verdict_ids))
+
+
+def save_unchanged(database: Database, token: str, checked: Sequence[tuple[QueuedClaim, Inputs]]) -> None:
+    """Take leased claims whose verdicts stand out of the queue, and record what they would read now."""
+
+    def commit(transaction: Transaction) -> None:
+        held = work.still_held(transaction, token, (claim.id for claim, _ in checked))
+        kept = [(claim, read) for claim, read in checked if claim.id in held and isinstance(claim, ClaimRecord)]
+        moves = [(life.unchanged(claim), cast(WorkFields, inputs.properties(read))) for claim, read in kept]
+        work.move(transaction, [replace(move, fields=move.fields | more) for move, more in moves])
+        answered = {claim.verdict_id: read.answers for claim, read in kept if claim.verdict_id and read.answers}
+        inputs.save_answers(transaction, answered)
+
+    if checked:
+        database.transact(commit)
 
 
 def _entry(verdict_id: str, record: ClaimRecord, new: NewVerdict) -> Row:
@@ -132,14 +168,6 @@ def _is_event(entry: Row) -> bool:
     """Return whether a new verdict is news. A protocol's claim has one label for an increase and for a decrease."""
     is_new_conclusion = entry["protocol"] and entry["previous_conclusion"] != entry["effect_conclusion"]
     return bool(is_new_conclusion or entry["previous"] != entry["verdict"])
-
-
-def _number_changes(transaction: Transaction, changes: Sequence[Row]) -> None:
-    """Give each entry the next event number. The counter stays locked until commit, so events appear in order."""
-    if changes:
-        last = values.change(transaction, LAST_EVENT, lambda number: number + len(changes), 0)
-        for number, entry in enumerate(changes, last - len(changes) + 1):
-            entry["event"] = number
 
 
 def current(graph: Runner, records: Iterable[ClaimRecord]) -> dict[str, Verdict]:

@@ -19,6 +19,8 @@ from edgeproof.graph.records.work import (
     batch_from,
 )
 
+RECHECK = "recheck"
+
 
 @dataclass(frozen=True)
 class BatchLists:
@@ -71,10 +73,11 @@ def charge(graph: Runner, job_id: str, usage: Usage) -> None:
     graph.write("queue/jobs/charge", id=job_id, **vars(usage))
 
 
-def charge_seconds(graph: Runner, seconds: Mapping[str, float]) -> None:
-    """Add to the time that each of these jobs has spent."""
-    if seconds:
-        graph.write("queue/jobs/charge_seconds", jobs=[{"id": id_, "seconds": seconds[id_]} for id_ in sorted(seconds)])
+def charge_judging(graph: Runner, seconds: Mapping[str, float], rejudged: Mapping[str, int]) -> None:
+    """Add to the time that each of these jobs has spent, and to the claims that its checks had judged again."""
+    ids = sorted({*seconds, *rejudged})
+    if spent := [{"id": id_, "seconds": seconds.get(id_, 0.0), "rejudged": rejudged.get(id_, 0)} for id_ in ids]:
+        graph.write("queue/jobs/charge_judging", jobs=spent)
 
 
 def recent(graph: Runner, limit: int, offset: int = 0) -> list[str]:
@@ -101,6 +104,11 @@ def extracting(graph: Runner, document_key: str, pass_name: str) -> list[str]:
 def queued(claim_ids: Sequence[str]) -> WorkFields:
     """Return the fields that make a batch wait for these claims."""
     return {"claim_ids": list(claim_ids), "claims": len(claim_ids), "pending": len(claim_ids)}
+
+
+def rechecked(claim_ids: Sequence[str]) -> WorkFields:
+    """Return the fields that make a batch wait for claims which count for its job only if they are judged again."""
+    return queued(claim_ids) | {"kind": RECHECK, "claims": 0}
 
 
 def batches(graph: Runner, job_id: str) -> list[BatchRecord]:

@@ -11,13 +11,13 @@ from edgeproof.graph.records.claims import ClaimRecord, Gate
 from edgeproof.graph.records.work import MODEL_LANES, Lane, Move, QueuedClaim, VerdictState, WorkFields
 
 Place = Literal["new", "model", "consult", "copy", "settled", "paused", "failed", "resume"]
-"""`model` is the lane live or bulk, `settled` is no lane, and `resume` is the lane in which the work had stopped."""
+"""`model` is the lane live, soon or bulk, `settled` is no lane, and `resume` is the lane where the work stopped."""
 Step = Literal["fetch", "judge", "consult", "score", "rescore"]
 """What the next worker is to do with an unfinished verdict."""
 Event = Literal[
     "stated", "requeued", "rescored", "needs a search", "needs a chat model", "handed back", "consulted", "published",
     "published, watched", "copied", "budget spent", "given up", "given up, watched", "failure copied",
-    "copy given up", "put back", "copy put back",
+    "copy given up", "put back", "copy put back", "recheck asked", "found unchanged",
 ]  # fmt: skip
 GateEvent = Literal["accepted", "refused", "accepted by review", "released"]
 
@@ -36,6 +36,8 @@ TRANSITIONS: dict[Event, Transition] = {
     "stated": Transition(("new",), "model", "pending"),
     "requeued": Transition((*_JUDGING, "copy", "settled", "failed"), "model", "pending"),
     "rescored": Transition(("settled", "copy"), "model", step="rescore"),
+    "recheck asked": Transition(("settled",), "model"),
+    "found unchanged": Transition(("model",), "settled"),
     "needs a search": Transition(("model",), "consult", step="fetch"),
     "needs a chat model": Transition(("model",), "consult", step="consult"),
     "handed back": Transition(("consult",), "model", step="judge"),
@@ -63,6 +65,7 @@ GATE: dict[tuple[Gate, GateEvent], Gate | None] = {
     ("reject", "refused"): "rejected",
 }
 """The gate after an event. None means that the claim gets its edge. A pair that is not listed changes nothing."""
+_FINISHED: WorkFields = {"drafts": None, "error": None, "recheck": None}
 
 
 def gate_after(gate: Gate | None, event: GateEvent) -> Gate | None:
@@ -92,13 +95,21 @@ def _move(event: Event, item: QueuedClaim, changes: WorkFields, home: Lane | Non
 def handed_on(item: QueuedClaim, step: Step, draft: str, home: Lane) -> Move:
     """Send an unfinished verdict to the worker that does its next step."""
     event = next(event for event, transition in TRANSITIONS.items() if transition.step == step)
-    return _move(event, item, {"drafts": draft}, home)
+    changes: WorkFields = {"drafts": draft}
+    if isinstance(item, ClaimRecord) and item.recheck:  # The check has found that its verdict may not stand.
+        changes["verdict_state"] = "pending"
+    return _move(event, item, changes, home)
 
 
 def published(item: QueuedClaim) -> Move:
     """End the work on a verdict. A watched claim still has to be copied to the user's edges."""
     watched = isinstance(item, ClaimRecord) and item.watched
-    return _move("published, watched" if watched else "published", item, {"drafts": None, "error": None})
+    return _move("published, watched" if watched else "published", item, _FINISHED.copy())
+
+
+def unchanged(claim: QueuedClaim) -> Move:
+    """End the check of a claim whose verdict would read what it read before."""
+    return _move("found unchanged", claim, _FINISHED.copy())
 
 
 def copied(claim: ClaimRecord) -> Move:
@@ -131,6 +142,6 @@ def postponed(item: QueuedClaim, cause: str, seconds: float) -> Move:
     return Move(item.id, item.lane, {"error": cause}, seconds, item.attempts)
 
 
-def not_started(item: QueuedClaim) -> Move:
-    """Give leased work its old place in its lane. The lease does not count as an attempt."""
-    return Move(item.id, item.lane, due=item.was_due, attempts=item.attempts - 1)
+def not_started(item: QueuedClaim, lane: Lane | None = None) -> Move:
+    """Give leased work its old place in its lane, or in another. The lease does not count as an attempt."""
+    return Move(item.id, lane or item.lane, due=item.was_due, attempts=item.attempts - 1)

@@ -83,6 +83,10 @@ class ClaimRecord(QueuedClaim):
     verdict_id: str | None = None
     content: str | None = None
     """A digest of the current verdict, by which a repeat of it is recognised."""
+    fingerprint: str | None = None
+    """A digest of what the current verdict read, if that was recorded."""
+    recheck: bool = False
+    """Whether it waits to be judged only if that digest has changed."""
     gate: Gate | None = None
     """Set while the claim is kept from being an edge."""
     accept: Sequence[Label] = ()

@@ -13,8 +13,9 @@ from edgeproof.core.domain.verdict import Usage, Verdict
 from edgeproof.core.formats.rows.fields import TripleRow
 from edgeproof.graph._rows import Row, from_row
 
-Lane = Literal["live", "bulk", "load", "consult", "copy", "task", "waiting", "paused", "failed"]
-MODEL_LANES: tuple[Lane, ...] = ("live", "bulk")
+Lane = Literal["live", "soon", "bulk", "load", "consult", "copy", "task", "waiting", "paused", "failed"]
+MODEL_LANES: tuple[Lane, ...] = ("live", "soon", "bulk")
+"""The most urgent first."""
 IO_LANES: tuple[Lane, ...] = ("copy", "load", "consult", "task")
 VerdictState = Literal["pending", "done", "failed"]
 JobState = Literal["receiving", "running", "paused", "done", "failed", "cancelled"]
@@ -69,7 +70,7 @@ class BatchRecord(QueuedClaim):
 
     job: str
     kind: str = ""
-    """Empty for a batch that only counts claims or rejections."""
+    """Empty for a batch that only counts claims or rejections. `recheck` waits for claims without counting them."""
     file: str = ""
     payload: bytes | str = b""
     """Compressed rows or a compressed file, or a task's options as JSON. Only a leased batch has it."""
@@ -112,6 +113,7 @@ class WorkFields(TypedDict, total=False):
     error: str | None
     resume: Lane | None
     drafts: str | None
+    recheck: None
     verdict_state: VerdictState
     record: str
     file: str
@@ -187,6 +189,8 @@ class JobRecord:
     """Whether the documents that it adds are to be read into claims, once all are stored."""
     next_job: str | None = None
     """The job that reads them."""
+    rejudged: int = 0
+    """Of the claims that it had checked, those that were judged again. Its batches count the others."""
 
 
 class JobFields(TypedDict, total=False):

@@ -225,9 +225,9 @@ def annotate(project: Project, request: models.Annotation, who: str, replaces: s
         if kept and not (claim.subject and claim.predicate and claim.object):
             raise InputError("This triple lacks a part. Edit it to give the missing one.")
         decisions.record(transaction, "annotation", mention, value, who, replaces)
-        settle(transaction, [mention], schema, "live", None)
+        settle(transaction, [mention], schema, "soon", None)
         return mention
 
     mention = project.graph.transact(commit)
-    project.wake("live")
+    project.wake("soon")
     return shown(project, candidates.of_mentions(project.graph, [mention]))[0]

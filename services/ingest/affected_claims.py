@@ -1,4 +1,7 @@
-"""Finding the claims that must be judged again because documents, or what is known of them, changed."""
+"""Finding the claims that a change to documents, or to what is known of them, can reach.
+
+They are rechecked: a worker judges one again only if what it would read differs from what its verdict read.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +12,8 @@ from edgeproof.core.domain.identity import source_key
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.text.other_words import terms_in_any_words
 from edgeproof.graph import documents, studies
-from edgeproof.graph.claims import lookup, writes
-from edgeproof.graph.database import Transaction
+from edgeproof.graph.claims import inputs, lookup, writes
+from edgeproof.graph.database import Runner, Transaction
 from edgeproof.graph.entities import names
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.attestations import AttestationRecord
@@ -31,7 +34,7 @@ def claims_affected(project: Project, job_id: str) -> set[str]:
     for start in range(0, len(keys), DOCUMENTS_AT_ONCE):
         new = documents.load(graph, keys[start : start + DOCUMENTS_AT_ONCE])
         sources.update(name for document in new for name in document.names)
-        affected |= mentioned(project, new)
+        affected |= mentioned(project, new, True)
     if any(batch.replaced for batch in lists):
         # These may be about to cite the old version.
         affected.update(work.claims_in_flight(graph))
@@ -39,16 +42,22 @@ def claims_affected(project: Project, job_id: str) -> set[str]:
 
 
 def resting_on(project: Project, sources: set[str]) -> set[str]:
-    """Return the claims that cite these sources or are to be judged on them, and those that share their evidence."""
-    keys = set(map(source_key, sources))
-    citing = lookup.siblings(project.graph, lookup.topics_citing(project.graph, keys))
-    return set(citing) | lookup.claims_naming(project.graph, keys)
+    """Return the claims that cite these sources, are to be judged on them or found them by searching."""
+    graph, keys = project.graph, set(map(source_key, sources))
+    readers = inputs.claims_that_read(graph, documents.every_version(graph, keys))
+    return citing(graph, sources) | lookup.claims_naming(graph, keys) | readers
+
+
+def citing(graph: Runner, sources: Iterable[str]) -> set[str]:
+    """Return the claims that have an attestation from one of these sources, and those that share their evidence."""
+    return set(lookup.siblings(graph, lookup.topics_citing(graph, map(source_key, sources))))
 
 
 def reading_affects(project: Project, document: Document, names: Iterable[str]) -> set[str]:
     """Return the claims that a change to a paper's reading may bear on. `names` are those of its results."""
     named = replace(document, text="\n".join((document.text, *names)))
-    return resting_on(project, set(document.names)) | mentioned(project, [named])
+    # Those being judged come first: one that ends meanwhile then has its record.
+    return mentioned(project, [named], True) | resting_on(project, set(document.names))
 
 
 def store_rows(
@@ -81,16 +90,19 @@ def _with_their_papers(
     after = studies.get(transaction, papers)
     if not (names := {name for one in papers if before.get(one.key) != after.get(one.key) for name in one.names}):
         return ids
-    others = set(work.claims_in_flight(transaction))
-    others.update(lookup.siblings(transaction, lookup.topics_citing(transaction, map(source_key, names))))
-    writes.requeue(transaction, others, write.lane, write.job)
-    return sorted({*ids, *others})
+    readers = inputs.claims_that_read(transaction, [one.key for one in papers if not names.isdisjoint(one.names)])
+    changed = citing(transaction, names)
+    # The write's own claims stay live, and no others become so.
+    writes.requeue(transaction, changed, "bulk" if write.lane == "bulk" else "soon", write.job)
+    others = readers.union(work.claims_in_flight(transaction)) - changed
+    return sorted({*ids, *changed, *inputs.recheck(transaction, others, "bulk", write.job)})
 
 
-def mentioned(project: Project, new: list[Document]) -> set[str]:
+def mentioned(project: Project, new: list[Document], in_part: bool = False) -> set[str]:
     """Return the claims that are judged on all documents, and whose subject one of these documents names in any words.
 
-    The object need not be named, since "born in Ulm" bears on "born in Paris".
+    The object need not be named, since "born in Ulm" bears on "born in Paris". With `in_part`, one word of the
+    subject will do for a claim whose search has room for another document.
     """
     holders = defaultdict(set)
     for number, document in enumerate(new):
@@ -101,7 +113,11 @@ def mentioned(project: Project, new: list[Document]) -> set[str]:
         subject, object_ = ([holders.get(term, set()) for term in end.split()] for end in (claim.subject, claim.object))
         for number in set().union(*subject):
             named = sum(number in holding for holding in subject) / len(subject)
-            if named == 1 or (named >= 0.5 and any(number in holding for holding in object_)):
+            if (
+                named == 1
+                or (in_part and claim.has_room)
+                or (named >= 0.5 and any(number in holding for holding in object_))
+            ):
                 found.add(claim.id)
                 break
     return found

@@ -28,7 +28,7 @@ from edgeproof.services.ingest import namesakes, reloading
 from edgeproof.services.ingest.affected_claims import claims_affected, store_rows
 from edgeproof.services.runtime.intake import unpack
 from edgeproof.services.runtime.jobs.progress import MOST_NOTES
-from edgeproof.services.runtime.jobs.revalidating import requeue_in_batches
+from edgeproof.services.runtime.jobs.revalidating import recheck_in_batches
 from edgeproof.services.runtime.ledger import ncbi, pace
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.gathering import scope_of
@@ -72,7 +72,7 @@ def load(project: Project, lease: work.Lease) -> None:
     """Load one leased batch of triples or documents, or do what follows once all of a job's are in."""
     batch = lease.batch
     if batch.kind == "bearing":
-        requeue_in_batches(project, batch.job, claims_affected(project, batch.job))
+        recheck_in_batches(project, batch.job, claims_affected(project, batch.job))
         work.finish(project.graph, lease.token, [Move(batch.id)])
         return
     if batch.kind == "reloaded":

@@ -13,10 +13,10 @@ from edgeproof.graph.claims import lookup, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.services.ingest import library
-from edgeproof.services.ingest.affected_claims import mentioned, resting_on
+from edgeproof.services.ingest.affected_claims import citing, mentioned, resting_on
 from edgeproof.services.runtime.jobs.origins import listed
 from edgeproof.services.runtime.jobs.progress import noted, report
-from edgeproof.services.runtime.jobs.revalidating import queue_in_batches, revalidate
+from edgeproof.services.runtime.jobs.revalidating import queue_in_batches, recheck, recheck_in_batches, revalidate
 from edgeproof.services.runtime.jobs.starting import start
 from edgeproof.services.runtime.pages import in_pages
 from edgeproof.services.runtime.project import Project
@@ -87,9 +87,15 @@ def retract(project: Project, name: str, undo: bool, study: bool = False) -> mod
     # The claims in flight are listed first: one that ends meanwhile then shows as citing the source.
     affected = set(work.claims_in_flight(project.graph)) | resting_on(project, names)
     if undo:
-        affected |= mentioned(project, documents.load(project.graph, keys))
+        affected |= mentioned(project, documents.load(project.graph, keys), True)
     job_id = start(project, "retract", told, undo)
-    return noted(project, revalidate(project, "retract", sorted(affected), job_id), notes)
+    return noted(project, _judge_again(project, job_id, citing(project.graph, names), affected), notes)
+
+
+def _judge_again(project: Project, job_id: str, cite: set[str], reached: set[str]) -> models.Job:
+    """Run a job in which the claims that cite a source are pending at once, and the others are rechecked."""
+    recheck_in_batches(project, job_id, sorted(reached - cite))
+    return revalidate(project, "retract", sorted(cite), job_id)
 
 
 def retract_listed(project: Project, uploads: Iterable[Upload]) -> models.Job:
@@ -101,23 +107,28 @@ def retract_listed(project: Project, uploads: Iterable[Upload]) -> models.Job:
     for page in in_pages(names):
         documents.retract(project.graph, page, True)
     affected = set(work.claims_in_flight(project.graph))  # First, as in `retract`.
+    cite: set[str] = set()
     for page in in_pages(names):
         stored = [d for source in documents.resolve(project.graph, page).values() for d in source.documents]
-        affected |= resting_on(project, {*page, *(name for document in stored for name in document.names)})
-    return revalidate(project, "retract", sorted(affected))
+        every = {*page, *(name for document in stored for name in document.names)}
+        affected |= resting_on(project, every)
+        cite |= citing(project.graph, every)
+    return _judge_again(project, start(project, "retract"), cite, affected)
 
 
 def remove(project: Project, name: str) -> models.Job:
     """Delete a source. Claims that only it stated are deleted too, and the others are judged again without it."""
     (names, keys), job_id = _find(project, name), start(project, "remove", [name])
     affected = set(work.claims_in_flight(project.graph)) | resting_on(project, names)
+    cite = citing(project.graph, names)
 
     def delete(transaction: Transaction, removed: list[str]) -> list[str]:
         candidates.delete_of_documents(transaction, removed)
         documents.delete(transaction, removed)
         writes.withdraw(transaction, lookup.stated_by(transaction, map(source_key, names)), "bulk", job_id)
-        left = [record.id for record in lookup.get(transaction, affected)]
+        left = [record.id for record in lookup.get(transaction, cite)]
         writes.requeue(transaction, left, "bulk", job_id)
+        recheck(transaction, job_id, affected - cite)
         return left
 
     # One page, so that no crash can leave a verdict that rests on a deleted document.

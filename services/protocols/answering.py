@@ -295,7 +295,7 @@ def answer(project: Project, name: str, request: models.CellAnswer, who: str) ->
         return report, outcome
 
     report, outcome = project.graph.transact(commit)
-    project.wake("live")
+    project.wake("soon")
     review = protocols.review(project.graph, name)
     shown = grid.shown_cell(
         grid.study_with(review, report), report, review.protocol.label(outcome), report.cells[outcome.key]

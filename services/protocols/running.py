@@ -143,7 +143,7 @@ def withdraw_claims(transaction: Transaction, name: str, kept: Collection[str], 
     versions = (one.protocol for one in protocols.history(transaction, name))
     old = {claim.id: claim for protocol in versions for claim in map(protocol.claim, protocol.outcomes)}
     stated = [protocols.stating(claim).id for id_, claim in old.items() if id_ not in kept]
-    return writes.withdraw(transaction, stated, "live", job_id)
+    return writes.withdraw(transaction, stated, "soon", job_id)
 
 
 def _judge_due(project: Project, name: str, job_id: str) -> bool:
@@ -159,13 +159,13 @@ def _judge_due(project: Project, name: str, job_id: str) -> bool:
         claims = {one.key: version.protocol.claim(one) for one in version.protocol.outcomes}
         withdraw_claims(transaction, name, {one.id for one in claims.values()}, job_id)
         stated = [protocols.stating(claim) for key, claim in claims.items() if key in due]
-        ids = writes.store(transaction, stated, schema, writes.Write(job_id, "live")) if stated else []
-        writes.requeue(transaction, ids, "live", job_id)
+        ids = writes.store(transaction, stated, schema, writes.Write(job_id, "soon")) if stated else []
+        writes.requeue(transaction, ids, "soon", job_id)
         jobs.add_batch(transaction, job_id, f"claims-{new_id()}", jobs.queued(ids))
         return ids
 
     if is_due := bool(protocols.due(project.graph, name) and project.graph.transact(commit)):
-        project.wake("live")
+        project.wake("soon")
     return is_due
 
 
@@ -195,12 +195,12 @@ def change(
         judge_again(transaction, commit(transaction, protocol, job_id), job_id)
 
     project.graph.transact(locked)
-    project.wake("live")
+    project.wake("soon")
     return report(project, job_id)
 
 
 def judge_again(transaction: Transaction, claim_ids: Iterable[str], job_id: str) -> None:
     """Have a job judge those of these claims that are stated already."""
     ids = sorted(one.id for one in lookup.get(transaction, claim_ids))
-    writes.requeue(transaction, ids, "live", job_id)
+    writes.requeue(transaction, ids, "soon", job_id)
     jobs.add_batch(transaction, job_id, "protocol", jobs.queued(ids))

@@ -1,4 +1,4 @@
-"""Making and undoing corrections. One transaction stores each, and requeues the claims that it affects."""
+"""Making and undoing corrections. One transaction stores each, and queues the claims that it can reach."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,27 +9,28 @@ from edgeproof.core.domain.errors import ConflictError, InputError, NotFoundErro
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.trials.corrections.applying import left_with_old_figures
 from edgeproof.core.trials.corrections.correction import Correction
-from edgeproof.graph import decisions, documents, protocols, studies
-from edgeproof.graph.claims import writes
+from edgeproof.graph import decisions, documents, studies
+from edgeproof.graph.claims import inputs, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.decisions import DecisionRecord
-from edgeproof.graph.queue import jobs, work
+from edgeproof.graph.queue import jobs
 from edgeproof.graph.studies import CorrectionRecord
 from edgeproof.services.extract import from_results
 from edgeproof.services.ingest import library
-from edgeproof.services.ingest.affected_claims import reading_affects
 from edgeproof.services.read import views
+from edgeproof.services.read.reach import reach
 from edgeproof.services.read.requests import checked
 from edgeproof.services.read.results import cited_by
 from edgeproof.services.runtime.jobs.origins import origin
 from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.revalidating import recheck
 from edgeproof.services.runtime.jobs.starting import new_id
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import Paper, papers
 
 
 def correct(project: Project, request: models.Correction, who: str) -> models.Corrected:
-    """Store a correction of a paper's reading, and judge again every claim that the paper bears on."""
+    """Store a correction of a paper's reading, and judge again the claims whose results it changes."""
     document = library.named(project, request.document)
     cited = cited_by(project, request.claim) if request.claim else None
 
@@ -110,17 +111,15 @@ def follow_up(
     if not overrule:
         refuse_overwriting(before, after)
     refuse_impossible(before, after)
-    results = (*before.corrected.reading.results, *after.corrected.reading.results)
-    names = {name for one in results for name in (one.intervention, one.comparator, one.outcome) if name}
-    names |= {asked.intervention for one in results for asked in one.confirmed_for}
-    ids = reading_affects(project, document, names) | set(work.claims_in_flight(transaction))
-    ids -= protocols.claim_ids(transaction)
     jobs.create(
         transaction, job_id, "correct", {"state": "running", "stored": True, **origin(project, [document.id], undoes)}
     )
-    writes.requeue(transaction, ids, "live", job_id)
-    ids.update(from_results.refresh(transaction, document, project.schema(), "live", job_id))
+    found = reach(project, transaction, before, after)
+    writes.requeue(transaction, found.changed, "soon", job_id)
+    ids = found.changed.union(from_results.refresh(transaction, document, project.schema(), "soon", job_id))
     jobs.add_batch(transaction, job_id, "1", jobs.queued(sorted(ids)))
+    recheck(transaction, job_id, found.likely - ids, "soon")
+    inputs.recheck(transaction, found.possible - ids, "bulk", job_id)
     return after
 
 
@@ -139,7 +138,7 @@ def _change(
     decision, reading = project.graph.transact(commit)
     record = studies.as_correction(decision)
     assert record
-    project.wake("live")
+    project.wake("soon")
     left = [] if decision.undone_by else left_with_old_figures(reading, record.correction)
     return models.Corrected(
         correction=views.past_correction(document, record),

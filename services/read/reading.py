@@ -7,7 +7,6 @@ from edgeproof.client import models
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.graph import documents, studies
-from edgeproof.graph.claims import writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move, WorkFields
@@ -16,6 +15,7 @@ from edgeproof.services.ingest import library
 from edgeproof.services.ingest.affected_claims import reading_affects
 from edgeproof.services.runtime.intake import Intake
 from edgeproof.services.runtime.jobs.progress import report
+from edgeproof.services.runtime.jobs.revalidating import recheck
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import LOCAL, is_out_of_date, local_reader, papers, read_if_due, read_with
 
@@ -42,7 +42,7 @@ def _read_anew(project: Project, document: Document, model: str, job_id: str, st
 
 
 def read(project: Project, lease: work.Lease) -> None:
-    """Read one leased document. If that replaces a reading, the claims that it bears on are judged again."""
+    """Read one leased document. If that replaces a reading, the claims that it bears on are checked."""
     batch, graph = lease.batch, project.graph
     model = json.loads(jobs.get(graph, batch.job).options).get("reader")
     found, reading, schema = documents.load(graph, [batch.document_key]), None, project.schema()
@@ -64,11 +64,11 @@ def read(project: Project, lease: work.Lease) -> None:
         counts: WorkFields = {"loaded": 1}
         if reading:
             studies.save(transaction, batch.document_key, reading)
+            ids = from_results.refresh(transaction, found[0], schema, "bulk", batch.job)
+            counts |= jobs.queued(sorted(set(ids)))
         if changed:
-            writes.requeue(transaction, ids := {*affected, *work.claims_in_flight(transaction)}, "bulk", batch.job)
-            if reading:
-                ids.update(from_results.refresh(transaction, found[0], schema, "bulk", batch.job))
-            counts |= jobs.queued(sorted(ids))
+            reached = {*affected, *work.claims_in_flight(transaction)}
+            recheck(transaction, batch.job, reached.difference(counts.get("claim_ids", ())))
         work.move(transaction, [Move(batch.id, None, counts)])
 
     graph.transact(commit)

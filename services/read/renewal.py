@@ -2,11 +2,11 @@
 
 from edgeproof.core.domain.identity import digest
 from edgeproof.graph import documents, studies
-from edgeproof.graph.claims import writes
 from edgeproof.graph.database import Runner, Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move
 from edgeproof.services.ingest.affected_claims import reading_affects
+from edgeproof.services.runtime.jobs.revalidating import recheck
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate.readings import local_reader, papers, read_if_due
 
@@ -55,8 +55,8 @@ def renew(project: Project, lease: work.Lease) -> None:
 
     def commit(transaction: Transaction) -> None:
         if work.still_held(transaction, lease.token, lease.ids):
-            writes.requeue(transaction, ids, "bulk", batch.job)
-            work.move(transaction, [Move(batch.id, None, {"loaded": 1, **jobs.queued(sorted(ids))})])
+            recheck(transaction, batch.job, ids)
+            work.move(transaction, [Move(batch.id, None, {"loaded": 1})])
 
     graph.transact(commit)
     project.wake("bulk")

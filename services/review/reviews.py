@@ -42,12 +42,12 @@ def review(
 
     def commit(transaction: Transaction) -> DecisionRecord:
         decision = decisions.record(transaction, "review", claim_id, value, who, replaces)
-        writes.requeue(transaction, [claim_id], "live", None)
+        writes.requeue(transaction, [claim_id], "soon", None)
         tuning.learn_from_review(transaction, claim_id)
         return decision
 
     decision = project.graph.transact(commit)
-    project.wake("live")
+    project.wake("soon")
     return claim_views.decision(decision)
 
 
@@ -63,16 +63,16 @@ def undo(project: Project, decision_id: str, who: str) -> models.Decision:
         if decision.kind == "protocol":
             raise InputError("That is a decision on a protocol. Make another, or reopen the cell.")
         if decision.kind == "review":
-            writes.requeue(transaction, [decision.target], "live", None)
+            writes.requeue(transaction, [decision.target], "soon", None)
             tuning.learn_from_review(transaction, decision.target)
         elif decision.kind == "annotation":
-            mentions.settle(transaction, [decision.target], schema, "live", None)
+            mentions.settle(transaction, [decision.target], schema, "soon", None)
         elif decision.kind == "audit":
             audited_noise.follow(transaction, decision.target)
         return decision
 
     decision = project.graph.transact(commit)
-    project.wake("live")
+    project.wake("soon")
     return claim_views.decision(decision)
 
 

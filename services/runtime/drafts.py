@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from edgeproof.core.domain.verdict import Verdict
+from edgeproof.graph.claims.inputs import Inputs
 from edgeproof.graph.queue import life
 from edgeproof.graph.queue.life import Step
 from edgeproof.graph.records.work import Lane, Move, QueuedClaim
@@ -14,6 +15,8 @@ class Draft(BaseModel):
     lane: Lane
     """The model worker's lane that the work came from."""
     verdict: Verdict | None = None
+    read: Inputs | None = None
+    """What the local judge read for it."""
 
     def move(self, item: QueuedClaim) -> Move:
         """Return the move that hands the work, with this draft, to the worker that does its step."""

@@ -19,6 +19,7 @@ from edgeproof.services.telemetry import tracer
 log = logging.getLogger(__name__)
 _DOING = {
     "live": "judging live claims",
+    "soon": "judging claims that a person waits for",
     "bulk": "judging bulk claims",
     "consult": "asking a chat model or a search",
     "copy": "copying verdicts to watched edges",

@@ -114,13 +114,13 @@ def consult_outside(project: Project, lease: work.Lease) -> None:
         move = Draft(step="judge", lane=draft.lane).move(item)
     else:
         (stored,) = gathering.gather(project, [due], schema)
-        evidence = with_readings(project, stored, schema)
+        evidence, _ = with_readings(project, stored, schema)
         panel = _panel(project, due.claim, method, job_id)
         try:
             verdict = judge_of(method).consult(evidence, draft.verdict, panel)
             if not draft.verdict:
                 _record_agreement(project, verdict)
-            move = Draft(step="score", lane=draft.lane, verdict=verdict).move(item)
+            move = Draft(step="score", lane=draft.lane, verdict=verdict, read=draft.read).move(item)
         except ModelFailedError as error:  # The gateway has done the retrying.
             fail(project, lease, str(error))
             return

@@ -1,51 +1,60 @@
 """Adding to what was gathered for a claim the readings of its papers, so that a judge can read it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.judges.evidence import Evidence, OwnAttestation
+from edgeproof.core.judges.trials.answers import has_a_result
 from edgeproof.core.synthesis.effects import own_effect
 from edgeproof.core.trials.corrections.correction import CorrectedDocument
 from edgeproof.graph import protocols
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import readings
 from edgeproof.services.validate.gathering import Gathered
+from edgeproof.services.validate.sheet_answers import SheetAnswers, ask
 
 
 def with_readings(
-    project: Project, stored: Gathered, schema: Schema, give_way: Callable[[], None] = lambda: None
-) -> Evidence:
-    """Return the claim with the attestations and documents that a judge may read.
+    project: Project, stored: Gathered, schema: Schema, answered: str | None = None
+) -> tuple[Evidence, SheetAnswers]:
+    """Return the claim with the attestations and documents that a judge may read, and what their sheets answer.
 
-    For a claim of an effect, the papers that have not been read are read now. `give_way` is called before each, and
-    may raise to interrupt. A protocol's claim takes its results from the stored grid.
+    For a claim of an effect, the papers that have not been read are read now. `answered` is what their sheets answered
+    for its last verdict. A protocol's claim takes its results from the stored grid.
     """
-    from edgeproof.core.judges.trials.answers import has_a_result
-
     if name := protocols.stated_by(stored.due.stated):
-        review = protocols.review(project.graph, name)
-        outcomes = (
-            one for one in review.protocol.outcomes if review.protocol.claim(one).id == stored.evidence.claim.id
-        )
-        # A claim of an earlier version has no outcome, and is about to be deleted.
-        return next((review.evidence(one, project.settings.trivial_effects) for one in outcomes), stored.evidence)
-    evidence, possible, papers = stored.evidence, stored.possible, stored.papers
+        return _of_protocol(project, name, stored.evidence), SheetAnswers()
+    evidence, papers, sheets = stored.evidence, stored.papers, SheetAnswers()
     of_effect = papers and schema.effect_of(evidence.claim)
     if of_effect and any(readings.is_out_of_date(paper.record.reader) for paper in papers):
         found = [paper.stored for paper in papers]
-        readings.read_if_due(project.graph, found, give_way)
+        readings.read_if_due(project.graph, found)
         papers = readings.papers(project.graph, found)
     own_rows = {one.id for one in stored.due.stated}
     known = {paper.stored.key: paper.document(own_rows) for paper in papers}
     statements = tuple(_about(one, known[one.document.key]) if one.document else one for one in evidence.statements)
     kept = [known[one.key] for one in evidence.documents]
-    kept += [known[one.key] for one in possible if has_a_result(evidence, known[one.key])]
     if of_effect:
-        kept, statements = _rows_first(kept, statements)
+        given = _given_by_rows(statements)
+        statements = tuple(
+            row for row in statements if not (row.extracted and row.document and row.document.key in given)
+        )
+        kept, possible = ([known[one.key] for one in some if one.key not in given] for some in (kept, stored.possible))
+        states = {paper.stored.key: paper.state for paper in papers}
+        sheets = ask(evidence, [(one, states[one.key]) for one in (*kept, *possible) if one.reading], answered)
+        evidence = replace(evidence, answers=sheets.by_document)
+        kept += [one for one in possible if has_a_result(evidence, one)]
     trivial = tuple(sorted(project.settings.trivial_effects.items()))
-    return replace(evidence, documents=tuple(kept), statements=statements, trivial=trivial)
+    return replace(evidence, documents=tuple(kept), statements=statements, trivial=trivial), sheets
+
+
+def _of_protocol(project: Project, name: str, evidence: Evidence) -> Evidence:
+    review = protocols.review(project.graph, name)
+    outcomes = (one for one in review.protocol.outcomes if review.protocol.claim(one).id == evidence.claim.id)
+    # A claim of an earlier version has no outcome, and is about to be deleted.
+    return next((review.evidence(one, project.settings.trivial_effects) for one in outcomes), evidence)
 
 
 def _about(statement: OwnAttestation, document: Document) -> OwnAttestation:
@@ -55,14 +64,10 @@ def _about(statement: OwnAttestation, document: Document) -> OwnAttestation:
     return replace(statement, facts=facts, document=document, study=document.study)
 
 
-def _rows_first(
-    found: Sequence[Document], statements: Sequence[OwnAttestation]
-) -> tuple[list[Document], tuple[OwnAttestation, ...]]:
-    """Leave out the papers whose numbers for this claim a row gives, and the sentences extracted from them."""
-    given = {
+def _given_by_rows(statements: Sequence[OwnAttestation]) -> set[str]:
+    """Return the keys of the papers whose numbers for this claim a row gives. They are not read for it."""
+    return {
         one.document.key
         for one in statements
         if one.document and not one.extracted and own_effect(one.facts, one.claim.object)
     }
-    stated = tuple(one for one in statements if not (one.extracted and one.document and one.document.key in given))
-    return [one for one in found if one.key not in given], stated

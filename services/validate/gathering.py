@@ -1,8 +1,8 @@
 """Fetching all that is stored about a batch of claims, in the same few statements however many they are."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from edgeproof.core.domain.claim import Claim
 from edgeproof.core.domain.document import Document
@@ -10,6 +10,7 @@ from edgeproof.core.domain.identity import digest, entity_key, source_name
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.entities.doses import with_dose_and_form
+from edgeproof.core.inference.pauses import pause
 from edgeproof.core.judges.evidence import Evidence, OwnAttestation, outside_sources
 from edgeproof.graph import documents, protocols
 from edgeproof.graph.claims import lookup
@@ -105,6 +106,7 @@ class Gathered:
     """The documents that count only if a result of theirs matches."""
     papers: Sequence[readings.Paper] = ()
     """Every document above, with its reading and its corrections."""
+    found: Found = field(default_factory=Found)
 
     @property
     def documents(self) -> dict[str, Document]:
@@ -113,17 +115,12 @@ class Gathered:
         return {one.key: one for one in (*self.evidence.documents, *self.possible, *cited)}
 
 
-def gather(
-    project: Project, batch: Sequence[DueClaim], schema: Schema, give_way: Callable[[], None] = lambda: None
-) -> list[Gathered]:
-    """Return what is stored about a batch's first claims: all of them, or as many as `MOST_DOCUMENTS` allows.
-
-    `give_way` is called between the steps, and may raise to interrupt.
-    """
+def gather(project: Project, batch: Sequence[DueClaim], schema: Schema) -> list[Gathered]:
+    """Return what is stored about a batch's first claims: all of them, or as many as `MOST_DOCUMENTS` allows."""
     graph = project.graph
     sources = documents.resolve(graph, {name for due in batch for name in _source_names(due)})
     claims = _with_synonyms(graph, [due.claim for due in batch])
-    found = _search(graph, {at: claims[at] for at, due in enumerate(batch) if due.names is None}, schema, give_way)
+    found = _search(graph, {at: claims[at] for at, due in enumerate(batch) if due.names is None}, schema)
     keys: set[str] = set()
     for at, due in enumerate(batch):
         own = {one.key for name in _source_names(due) if name in sources for one in sources[name].documents}
@@ -132,12 +129,12 @@ def gather(
             batch = batch[:at]
             break
         keys |= own
-    give_way()
+    pause()
     loaded = documents.load(graph, sorted(keys))
     standing = {one.key: one for one in documents.without_retracted(graph, loaded)}
     library = _Library(sources, standing, {one.key: one.id for one in loaded if one.key not in standing})
     gathered = [_evidence(project, due, claims[at], found[at], library, schema) for at, due in enumerate(batch)]
-    gathered = _with_graph_text(project, gathered, schema, give_way)
+    gathered = _with_graph_text(project, gathered, schema)
     facts = [
         at
         for at, one in enumerate(gathered)
@@ -146,8 +143,11 @@ def gather(
     for at, naming in zip(facts, searching.naming_both(graph, [claims[at] for at in facts]), strict=True):
         gathered[at] = _with_all_naming(gathered[at], naming, found[at])
     mentioned = {key: document for one in gathered for key, document in one.documents.items()}
+    pause()
     papers = {paper.stored.key: paper for paper in readings.papers(graph, list(mentioned.values()))}
-    return [replace(one, papers=[papers[key] for key in one.documents]) for one in gathered]
+    return [
+        replace(one, papers=[papers[key] for key in one.documents], found=found[at]) for at, one in enumerate(gathered)
+    ]
 
 
 @dataclass(frozen=True)
@@ -176,16 +176,14 @@ def _with_synonyms(graph: Runner, claims: Sequence[Claim]) -> list[NamedClaim]:
     return list(map(NamedClaim, claims, found, found[len(claims) :]))
 
 
-def _search(
-    graph: Runner, claims: Mapping[int, NamedClaim], schema: Schema, give_way: Callable[[], None]
-) -> dict[int, Found]:
+def _search(graph: Runner, claims: Mapping[int, NamedClaim], schema: Schema) -> dict[int, Found]:
     """Return what the passage index finds for each claim, by its place. Any other place has nothing found."""
     found: dict[int, Found] = defaultdict(Found)
     if claims and documents.any_stored(graph):
         effects = {at: one for at, one in claims.items() if schema.effect_of(one.claim)}
         facts = {at: one for at, one in claims.items() if at not in effects}
         found.update(zip(facts, searching.for_facts(graph, list(facts.values()), schema), strict=True))
-        give_way()
+        pause()
         found.update(zip(effects, searching.for_effects(graph, list(effects.values())), strict=True))
     return found
 
@@ -238,9 +236,7 @@ def _with_all_naming(stored: Gathered, naming: set[str], found: Found) -> Gather
     return replace(stored, evidence=replace(stored.evidence, naming_both=frozenset(keys)))
 
 
-def _with_graph_text(
-    project: Project, gathered: list[Gathered], schema: Schema, give_way: Callable[[], None]
-) -> list[Gathered]:
+def _with_graph_text(project: Project, gathered: list[Gathered], schema: Schema) -> list[Gathered]:
     """Put first the chunks that are linked to a watched fact's ends, where its watch reads the graph's own text.
 
     The links are in the user's graph.
@@ -255,7 +251,7 @@ def _with_graph_text(
     def with_chunks(stored: Gathered, keys: list[str] | None) -> Gathered:
         evidence, stated = stored.evidence, stored.due.stated
         if not evidence.named:
-            give_way()
+            pause()
             if keys is not None and schema.effect_of(evidence.claim):  # No study that a search found may be left out.
                 held = {one.key for one in evidence.documents}
                 linked = searching.usable(project, evidence.claim, [key for key in keys if key not in held])

@@ -4,28 +4,31 @@ Nothing is read when it is added, so pages that no claim of an effect bears on a
 """
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 
 from cachetools import LRUCache
 
 from edgeproof.core.domain.document import Document
+from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
+from edgeproof.core.inference.pauses import pause
 from edgeproof.core.trials.bias import overall
 from edgeproof.core.trials.chat.entries import as_sheet
 from edgeproof.core.trials.chat.merging import merged
 from edgeproof.core.trials.corrections.applying import corrected
 from edgeproof.core.trials.corrections.correction import Corrected, CorrectedDocument, Made
 from edgeproof.graph import documents, studies
-from edgeproof.graph.database import Runner
+from edgeproof.graph.claims import inputs
+from edgeproof.graph.database import Database, Runner, Transaction
 from edgeproof.graph.studies import StudyRecord
 
 LOCAL = "local"
 """How the name of every version of the local reader starts, and what a user calls it."""
 _being_read = [threading.Lock() for _ in range(64)]
 """Keeps two threads from reading one paper at once. A key's hash picks its lock."""
-_corrected: LRUCache[tuple[object, ...], Corrected] = LRUCache(100_000, lambda one: studies.size_of(one.reading))
+_corrected: LRUCache[str, Corrected] = LRUCache(100_000, lambda one: studies.size_of(one.reading))
 _corrected_lock = threading.Lock()
 
 
@@ -37,6 +40,8 @@ class Paper:
     record: StudyRecord
     as_read: Sheet | None
     corrected: Corrected
+    state: str = ""
+    """A digest of all that its corrected sheet is made from."""
 
     def document(self, own_rows: Collection[str] = ()) -> Document:
         """Return the document as a judge reads it.
@@ -83,20 +88,28 @@ def _chat_models_part(sheet: Sheet, document: Document) -> Sheet | None:
     return as_sheet(sheet, document)
 
 
-def read_if_due(graph: Runner, found: Sequence[Document], before_each: Callable[[], None] = lambda: None) -> None:
-    """Read and store those of the documents that are unread or out of date. For workers only.
-
-    `before_each` may raise to interrupt it. What was read by then is kept.
-    """
+def read_if_due(graph: Database, found: Sequence[Document]) -> None:
+    """Read and store those of the documents that are unread or out of date. For workers only."""
     records = studies.get(graph, found)
     for document in (one for one in found if one.key in records and is_out_of_date(records[one.key].reader)):
-        before_each()
+        pause()
         with _being_read[hash(document.key) % len(_being_read)]:
             record = studies.get(graph, [document]).get(document.key)
             if record and is_out_of_date(record.reader):
                 old = studies.readings(graph, [(document.key, record.reader)] if record.reader else [])
                 second = _chat_models_part(old[document.key], document) if old else None
-                studies.save(graph, document.key, read_with(document, second), record.reader or "")
+                _save(graph, document.key, read_with(document, second), record.reader)
+
+
+def _save(graph: Database, key: str, sheet: Sheet, instead_of: str | None) -> None:
+    """Store a reading. A first one may rate the paper's bias, which the facts that were judged on it have to show."""
+    readers = inputs.claims_that_read(graph, [key]) if not instead_of and overall(sheet.bias) else set()
+
+    def commit(transaction: Transaction) -> None:
+        studies.save(transaction, key, sheet, instead_of or "")
+        inputs.recheck(transaction, readers, "bulk", None)
+
+    graph.transact(commit)
 
 
 def papers(graph: Runner, found: Sequence[Document]) -> list[Paper]:
@@ -118,7 +131,7 @@ def _paper(
         facts = row.facts.over(facts)
     study = StudyFacts(participants=facts.participants, crossover=facts.crossover)
     ids = (*(one.decision.id for one in standing), *(repr((one.correction, one.who)) for one in more))
-    state = (document.key, reading.reader if reading else "", study, *ids)
+    state = digest(document.key, reading.reader if reading else "", study.stated(), *ids)
     with _corrected_lock:
         known = _corrected.get(state)
     if not known:
@@ -128,7 +141,7 @@ def _paper(
         known = corrected(reading or Sheet(), document.text, [*made, *more], study)
         with _corrected_lock:
             _corrected[state] = known
-    return Paper(document, record, reading, known)
+    return Paper(document, record, reading, known, state)
 
 
 def as_if(graph: Runner, paper: Paper, undone: Collection[str], more: Sequence[Made] = ()) -> Paper:

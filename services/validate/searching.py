@@ -37,6 +37,8 @@ class Found:
     """They name both ends in one passage, or are among the closest matches."""
     possible: Sequence[str] = ()
     """They name the ends of an effect apart, or a person gave them its subject. They count if a result matches."""
+    has_room: bool = True
+    """Whether a search gave fewer than `CLOSEST`, and so every document that has a word of the subject."""
 
 
 def usable(project: Project, claim: Claim, keys: Sequence[str], corrections: bool = False) -> list[Document]:
@@ -59,7 +61,8 @@ def for_facts(graph: Runner, claims: Sequence[NamedClaim], schema: Schema) -> li
     """Return, for each claim, the documents found under its own names, then under their synonyms."""
     asked = [_namings(one, schema) for one in claims]
     found = iter(documents.search(graph, [naming for namings in asked for naming in namings], CLOSEST))
-    return [Found([key for keys in islice(found, len(namings)) for key in keys]) for namings in asked]
+    each = (list(islice(found, len(namings))) for namings in asked)
+    return [Found([key for keys in own for key in keys], has_room=len(own[0]) < CLOSEST) for own in each]
 
 
 def _namings(named: NamedClaim, schema: Schema) -> list[tuple[str, str, str]]:
@@ -97,5 +100,5 @@ def for_effects(graph: Runner, claims: Sequence[NamedClaim]) -> list[Found]:
         first = closest[at] or sorted(about_subject[at])[:CLOSEST]
         likely = dict.fromkeys([*first, *sorted(together[at])])
         possible = corrected[at] | (about_subject[at] & about_object[at])
-        found.append(Found(list(likely), sorted(possible - likely.keys())))
+        found.append(Found(list(likely), sorted(possible - likely.keys()), len(closest[at]) < CLOSEST))
     return found

@@ -103,7 +103,7 @@ def _change(project: Project, change: Callable[[Transaction], bool], affected: C
     `change` returns whether it took away text that a claim which is being judged may be about to quote.
     """
     before = affected()
-    lane: Lane = "live" if len(before) <= LIVE_AT_MOST else "bulk"
+    lane: Lane = "soon" if len(before) <= LIVE_AT_MOST else "bulk"
 
     def commit(transaction: Transaction) -> bool:
         took_away = change(transaction)

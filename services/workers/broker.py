@@ -21,14 +21,6 @@ def queue(project: Project, lane: str) -> str:
     return f"{project.name}.{lane}"
 
 
-def has_message(project: Project, lane: Lane) -> bool:
-    """Return whether a message waits in a lane. False if Redis cannot be reached."""
-    try:
-        return bool(project.redis.llen(queue(project, lane)))
-    except redis.RedisError:
-        return False
-
-
 def wait_for_work(project: Project, seconds: float) -> None:
     """Wait until any process wakes a worker, or for this long at most."""
     try:

@@ -2,14 +2,13 @@
 
 import logging
 import os
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from typing import Any
 
-from cachetools import TTLCache, cached
 from celery import signals
 from celery.exceptions import SecurityWarning
 
@@ -21,17 +20,12 @@ from edgeproof.services.runtime.leases import run_leased
 from edgeproof.services.runtime.memory import collect_seldom
 from edgeproof.services.runtime.project import Project
 from edgeproof.services.workers.bounds import Watchdog
-from edgeproof.services.workers.broker import TASK, has_message, queue
+from edgeproof.services.workers.broker import TASK, queue
 from edgeproof.services.workers.loops import every
 
 log = logging.getLogger(__name__)
-LIVE_BATCH = 8
-TURN_SECONDS = 0.001
-"""The longest that a thread whose model has answered waits for one that publishes. Python's 5 ms is half an edge."""
 RENEWAL_SECONDS = 3600
 """Between looks for readings by an earlier reader. The first look, at the start, usually finds them all."""
-LOOK_SECONDS = 0.01
-"""Bulk work asks Redis this often whether live work waits. Asking for each claim would cost more than some take."""
 
 
 def _serve(
@@ -66,36 +60,14 @@ def _serve(
 
 def run_model_worker(project: Project, app: Any) -> None:
     from edgeproof.core.judges.grounding.model import GroundingModel
-    from edgeproof.services.validate.validation import Validator
+    from edgeproof.services.validate.lanes import BEHIND_LIVE, ModelLanes
 
     model = GroundingModel()
     model.load()
-    validator = Validator(project, model)
-    sys.setswitchinterval(TURN_SECONDS)
-
-    live_work_waits = cached(TTLCache(1, LOOK_SECONDS), lock=threading.Lock())(lambda: has_message(project, "live"))
-    bulk = ThreadPoolExecutor(2)
-
-    def start_bulk_batch() -> bool:
-        """Return as soon as a batch is judged, so that the cores judge the next while this one is published."""
-        judged = threading.Event()
-
-        def validate(_: Project, lease: Lease) -> None:
-            validator.validate(lease, live_work_waits, judged.set)
-
-        batch = bulk.submit(lambda: run_leased(project, "bulk", validator.batch_size, validate))
-        batch.add_done_callback(lambda _: judged.set())
-        judged.wait()
-        return not batch.done() or batch.result()
-
-    def step(lane: Lane) -> bool:
-        if project.paused():
-            return False
-        if lane == "bulk":
-            return start_bulk_batch()
-        return run_leased(project, lane, LIVE_BATCH, lambda _, lease: validator.validate(lease, lambda: False))
-
-    _serve(project, app, "model", MODEL_LANES, step, 1)
+    with closing(ModelLanes(project, model)) as lanes:
+        for lane in BEHIND_LIVE:
+            every(0, partial(lanes.serve, lane))
+        _serve(project, app, "model", MODEL_LANES, lanes.step, 1)
 
 
 def run_io_worker(project: Project, app: Any) -> None:

@@ -1,9 +1,7 @@
 """The grounding model: what a passage, with both ends marked, does with an edge."""
 
-import copy
 import re
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -93,17 +91,10 @@ class GroundingModel:
     def __init__(self) -> None:
         self._memory: LRUCache[Marked, Answer] = LRUCache(20_000)
         self._lock = threading.Lock()
-        self._interrupt: Callable[[], None] = lambda: None
 
     def load(self) -> None:
         """Load the weights now, so that the first claim does not wait for them."""
         self.compute(Marked("a", bytes(1), "a", bytes([CLAIM])))
-
-    def interruptible(self, interrupt: Callable[[], None]) -> "GroundingModel":
-        """Return a view of the model that calls `interrupt` after each new answer. It may raise to stop the work."""
-        view = copy.copy(self)
-        view._interrupt = interrupt
-        return view
 
     def answer(self, excerpt: Excerpt) -> Answer:
         """Return what an excerpt does with its edge."""
@@ -114,7 +105,6 @@ class GroundingModel:
             known = self.compute(question)
             with self._lock:
                 self._memory[question] = known
-            self._interrupt()
         return known
 
     def compute(self, question: Marked) -> Answer:

@@ -1,11 +1,20 @@
 """Putting a claim of an effect to one trial report's sheet."""
 
+from functools import lru_cache
+
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.result import EffectQuestion
 from edgeproof.core.domain.sentence import entity_name
+from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.judges.evidence import Evidence
+from edgeproof.core.text.meaning import names_to_search
 from edgeproof.core.text.spellings import plain_terms
+from edgeproof.core.trials.directions.report import report
 from edgeproof.core.trials.matching.answers import Found, answers, is_ruled_on
+from edgeproof.core.trials.matching.arms import pairs
+from edgeproof.core.trials.matching.by_name import gives, meant
+from edgeproof.core.trials.matching.words import LIKELY_PAIR
+from edgeproof.core.trials.models import shipped_trees
 from edgeproof.core.trials.reader import reading_of
 
 
@@ -16,12 +25,45 @@ def question_for(evidence: Evidence, document: Document) -> EffectQuestion:
     return EffectQuestion(entity_name(claim.subject), entity_name(claim.object), comparator)
 
 
+@lru_cache(maxsize=4096)
+def may_have_tested(sheet: Sheet, intervention: str, comparator: str | None) -> bool:
+    """Return whether a paper's arms, results or findings name an intervention, or an arm is likely to be it.
+
+    If not, nothing in the paper could be accepted for it, and what would be proposed is about something else.
+    """
+    if sheet.registered:
+        return True
+    if any(all(map(report(sheet).knows, plain_terms(name))) for name in names_to_search(intervention)):
+        return True
+    given = {arm.names for arm in sheet.arms} | {
+        (name,)
+        for one in sheet.results
+        for named in (one, *one.confirmed_for)
+        for name in (named.intervention, named.comparator)
+        if name
+    }
+    wanted = meant(intervention, sheet).terms
+    if any(gives(wanted, frozenset().union(*(meant(name, sheet).terms for name in own)), "") for own in given):
+        return True
+    return max(pairs(sheet, intervention, comparator, shipped_trees).values(), default=0) > LIKELY_PAIR
+
+
+def is_asked(evidence: Evidence, document: Document, asked: EffectQuestion) -> bool:
+    """Return whether a report is asked the claim's question: a row names it, or it may have tested the subject."""
+    return evidence.named or may_have_tested(reading_of(document), asked.intervention, asked.comparator)
+
+
 def answers_in(evidence: Evidence, document: Document, strict: bool) -> tuple[Found, ...]:
-    """Return a report's results for the claim, or else its proposals.
+    """Return a report's results for the claim, or else its proposals. Those that the evidence has are not sought again.
 
     `strict` is for documents found by searching, in which a statement must have the claim's every word.
     """
-    return answers(reading_of(document), question_for(evidence, document), strict, bool(document.facts.crossover))
+    if (known := evidence.answers.get(document.key)) is not None:
+        return known
+    asked = question_for(evidence, document)
+    if strict and not is_asked(evidence, document, asked):
+        return ()
+    return answers(reading_of(document), asked, strict, bool(document.facts.crossover))
 
 
 def has_a_result(evidence: Evidence, document: Document) -> bool:
@@ -30,7 +72,7 @@ def has_a_result(evidence: Evidence, document: Document) -> bool:
         return False
     if sheet.registered:  # With no result, it may still be missing evidence, or show two papers to be one study.
         return True
-    return is_ruled_on(sheet, question_for(evidence, document)) or bool(answers_in(evidence, document, True))
+    return bool(answers_in(evidence, document, True)) or is_ruled_on(sheet, question_for(evidence, document))
 
 
 def is_set_aside(evidence: Evidence, document: Document | None) -> bool:

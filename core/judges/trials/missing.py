@@ -6,7 +6,7 @@ from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name, predicate_words
 from edgeproof.core.domain.study import MissingTrial
 from edgeproof.core.judges.evidence import Evidence
-from edgeproof.core.judges.trials.answers import question_for
+from edgeproof.core.judges.trials.answers import is_asked, question_for
 from edgeproof.core.text.meaning import meaning
 from edgeproof.core.trials.matching.by_name import matches
 from edgeproof.core.trials.reader import reading_of
@@ -52,7 +52,9 @@ def why_nothing(evidence: Evidence, schema: Schema) -> str | None:
     if missing := unreported(evidence):
         return f"Finished, with no results posted: {', '.join(one.number for one in missing[:NEAREST_NAMES])}."
     results = [result for document in evidence.documents for result in reading_of(document).results]
-    if found := [one for d in evidence.documents for one in matches(reading_of(d), question_for(evidence, d))]:
+    questions = ((one, question_for(evidence, one)) for one in evidence.documents)
+    asked = [(reading_of(one), question) for one, question in questions if is_asked(evidence, one, question)]
+    if found := [one for sheet, question in asked for one in matches(sheet, question)]:
         return "Its result was excluded by a reviewer." if any(one.result.excluded for one in found) else None
     tested = [result for result in results if meaning(subject).terms & meaning(result.intervention).terms]
     if tested:

@@ -1,2 +1,2 @@
 MATCH (v:EdgeproofVerdict) WHERE v.event > $after
-RETURN v {.*, record: null} AS verdict ORDER BY v.event LIMIT $limit
+RETURN v {.*, record: null, answers: null} AS verdict ORDER BY v.event LIMIT $limit

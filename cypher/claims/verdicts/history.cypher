@@ -1,2 +1,2 @@
 MATCH (v:EdgeproofVerdict) WHERE v.id STARTS WITH $id + '/'
-RETURN properties(v) AS verdict ORDER BY v.at DESC, v.id DESC
+RETURN v {.*, answers: null} AS verdict ORDER BY v.at DESC, v.id DESC

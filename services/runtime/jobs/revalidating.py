@@ -6,9 +6,10 @@ from functools import partial
 from typing import TypeVar
 
 from edgeproof.client import models
-from edgeproof.graph.claims import lookup, writes
+from edgeproof.graph.claims import inputs, lookup, writes
 from edgeproof.graph.database import Transaction
 from edgeproof.graph.queue import jobs
+from edgeproof.graph.records.work import Lane
 from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.jobs.starting import start
 from edgeproof.services.runtime.pages import in_pages
@@ -39,6 +40,27 @@ def requeue_in_batches(project: Project, job_id: str, claim_ids: Iterable[str]) 
         return ids
 
     queue_in_batches(project, job_id, in_pages(claim_ids), requeue)
+
+
+def recheck(transaction: Transaction, job_id: str, claim_ids: Iterable[str], lane: Lane = "bulk") -> None:
+    """Have claims judged again if what they read has changed. The job waits for all, and counts only those."""
+    if ids := set(claim_ids):
+        requeued, name = inputs.recheck(transaction, ids, lane, job_id), uuid.uuid4().hex[:12]
+        if requeued:
+            jobs.add_batch(transaction, job_id, f"requeued-{name}", jobs.queued(requeued))
+        jobs.add_batch(transaction, job_id, f"rechecked-{name}", jobs.rechecked(sorted(ids.difference(requeued))))
+
+
+def recheck_in_batches(project: Project, job_id: str, claim_ids: Iterable[str]) -> None:
+    """Do as `recheck` does for any number of claims, a page in each transaction."""
+
+    def commit(page: list[str], transaction: Transaction) -> None:
+        recheck(transaction, job_id, page)
+        jobs.update(transaction, job_id, {})
+
+    for page in in_pages(claim_ids):
+        project.graph.transact(partial(commit, page))
+        project.wake("bulk")
 
 
 def revalidate(project: Project, kind: str, claim_ids: Iterable[str], job_id: str | None = None) -> models.Job:

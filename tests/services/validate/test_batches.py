@@ -55,9 +55,11 @@ def test_an_edge_that_the_gate_admits_has_the_time_of_its_verdict(worker, theirs
     assert edge["at"].to_native() == lookup.get(worker.graph, [claim])[0].verdict_at
 
 
-def test_a_batch_that_gives_way_to_live_work_is_put_back_untried(worker):
+def test_a_batch_whose_worker_stops_is_put_back_untried(worker):
     ids = worker.state(*trials(3))
-    worker.work(should_yield=lambda: True)
+    worker.validator.is_stopping = True
+    worker.work()
+    worker.validator.is_stopping = False
     assert [(one.label, one.attempts) for one in lookup.get(worker.graph, ids)] == [(None, 0)] * 3
     worker.work()
     assert worker.labels(ids) == ["supported"] * 3

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (v:EdgeproofVerdict {id: id}) WHERE v.answers IS NOT NULL
+RETURN v.claim_id AS id, v.answers AS answers

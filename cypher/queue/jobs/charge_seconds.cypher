@@ -1,2 +1,0 @@
-UNWIND $jobs AS job
-MATCH (j:EdgeproofJob {id: job.id}) SET j.seconds = j.seconds + job.seconds
