@@ -123,7 +123,7 @@ def save(transaction: Transaction, publications: Sequence[Publication]) -> list[
     # A new edge is copied from its claim, which has its `verdict_at` only now.
     writes.open_gate(transaction, [one.claim for one in publications if one.claim.gate and not one.gate])
     provenance.add_claims(transaction, [one.claim.id for one in publications])
-    return [entry["id"] for entry in history if _is_event(entry)]
+    return [str(entry["id"]) for entry in history if _is_event(entry)]
 
 
 def announce(transaction: Transaction, verdict_ids: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.judges.calibration import Calibration
@@ -70,6 +71,12 @@ def is_slow(stored: Gathered, schema: Schema) -> bool:
     return len(stored.papers) > QUICK_TO_ASK or sum(map(len, unread)) > QUICK_TO_READ
 
 
+def unread_studies(stored: Gathered, schema: Schema) -> list[Document]:
+    """Return the reports of studies that a claim is judged on without their readings. Only a fact has any."""
+    papers = () if schema.effect_of(stored.due.claim) else stored.papers
+    return [one.stored for one in papers if not one.record.reader and one.stored.facts.describes_a_study]
+
+
 @dataclass(frozen=True)
 class Judge:
     """The local judge, with the project's settings as they are for one batch."""
@@ -90,6 +97,7 @@ class Judge:
         if isinstance(stored.due.item, ClaimRecord):
             said = digest(method, fingerprint(evidence, self.schema))
             found = [] if evidence.named else [*stored.found.likely, *stored.found.possible]
+            found += [one.key for one in unread_studies(stored, self.schema)]
             has_room = not evidence.named and stored.found.has_room
             read = Inputs(said, sorted(set(found)), sheets.asked, has_room, sheets.stored)
             if said == _last_fingerprint(stored.due):

@@ -4,7 +4,7 @@ Nothing is read when it is added, so pages that no claim of an effect bears on a
 """
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
 from cachetools import LRUCache
@@ -21,7 +21,7 @@ from edgeproof.core.trials.corrections.applying import corrected
 from edgeproof.core.trials.corrections.correction import Corrected, CorrectedDocument, Made
 from edgeproof.graph import documents, studies
 from edgeproof.graph.claims import inputs
-from edgeproof.graph.database import Database, Runner, Transaction
+from edgeproof.graph.database import Database, Runner
 from edgeproof.graph.studies import StudyRecord
 
 LOCAL = "local"
@@ -98,18 +98,24 @@ def read_if_due(graph: Database, found: Sequence[Document]) -> None:
             if record and is_out_of_date(record.reader):
                 old = studies.readings(graph, [(document.key, record.reader)] if record.reader else [])
                 second = _chat_models_part(old[document.key], document) if old else None
-                _save(graph, document.key, read_with(document, second), record.reader)
+                studies.save(graph, document.key, read_with(document, second), record.reader or "")
+                if not record.reader:
+                    _recheck(graph, inputs.claims_that_read(graph, [document.key]))
 
 
-def _save(graph: Database, key: str, sheet: Sheet, instead_of: str | None) -> None:
-    """Store a reading. A first one may rate the paper's bias, which the facts that were judged on it have to show."""
-    readers = inputs.claims_that_read(graph, [key]) if not instead_of and overall(sheet.bias) else set()
+def recheck_if_read(graph: Database, unread: Mapping[str, Sequence[Document]]) -> None:
+    """Recheck the claims that were judged while one of their papers, given by each claim's id, was first read.
 
-    def commit(transaction: Transaction) -> None:
-        studies.save(transaction, key, sheet, instead_of or "")
-        inputs.recheck(transaction, readers, "bulk", None)
+    A fact has no paper read for it, yet its score allows for the risk of bias that a reading finds.
+    """
+    records = studies.get(graph, list({one.key: one for own in unread.values() for one in own}.values()))
+    read = {key for key, record in records.items() if record.reader}
+    _recheck(graph, {id_ for id_, own in unread.items() if any(one.key in read for one in own)})
 
-    graph.transact(commit)
+
+def _recheck(graph: Database, ids: Collection[str]) -> None:
+    if ids:
+        graph.transact(lambda transaction: inputs.recheck(transaction, ids, "bulk", None))
 
 
 def papers(graph: Runner, found: Sequence[Document]) -> list[Paper]:

@@ -19,7 +19,7 @@ from edgeproof.graph.records.work import MODEL_LANES, Lane, Move
 from edgeproof.services.runtime.drafts import Draft
 from edgeproof.services.runtime.leases import give_back
 from edgeproof.services.runtime.project import Project
-from edgeproof.services.validate import judging, publishing
+from edgeproof.services.validate import judging, publishing, readings
 from edgeproof.services.validate.gathering import DueClaim, Gathered, gather, load_due
 from edgeproof.services.validate.isolation import isolating
 from edgeproof.services.validate.precedence import Precedence
@@ -67,33 +67,41 @@ class Validator:
             methods = {due.item.id: judging.method_for(project, due, due.item.id in reviews) for due in batch}
             results: dict[str, Attempt] = dict(judging.without_judging(project, batch, methods, lease.lane))
             unjudged = [due for due in batch if due.item.id not in results]
-            results |= self._judge(unjudged, methods, lease.lane, schema, nearly_judged)
-            if lease.lane == "bulk" and not unjudged:
-                self.batch_size = min(LARGEST_BATCH, 4 * len(batch))
+            started, gathered = time.monotonic(), isolating(lambda some: gather(project, some, schema), unjudged)
+            judged = self._judge(gathered, methods, lease.lane, schema, nearly_judged)
+            results |= {due.item.id: result for due, result in zip(unjudged, judged, strict=True)}
+            if lease.lane == "bulk":
+                self._resize(sum(result is not None for result in results.values()), time.monotonic() - started)
             finished = self._hand_on(lease, [(due, results[due.item.id]) for due in batch])
             pause()
             publishing.score_and_publish(project, lease, finished, reviews)
+            claims = (one for one in gathered if isinstance(one, Gathered) and isinstance(one.due.item, ClaimRecord))
+            readings.recheck_if_read(project.graph, {c.due.item.id: judging.unread_studies(c, schema) for c in claims})
+
+    def _resize(self, done: int, seconds: float) -> None:
+        fitting = min(4 * done, int(done * self._batch_seconds / max(seconds, 0.001)))
+        self.batch_size = max(SMALLEST_BATCH, min(LARGEST_BATCH, fitting))
 
     def _judge(
         self,
-        batch: Sequence[DueClaim],
+        gathered: Sequence[Gathered | Exception | None],
         methods: Mapping[str, str],
         lane: Lane,
         schema: Schema,
         nearly_judged: Callable[[], None],
-    ) -> dict[str, Attempt]:
-        """Return what the local judge makes of each claim, by its id, for as many as there is time for."""
-        project, started = self._project, time.monotonic()
+    ) -> list[Attempt]:
+        """Return what the local judge makes of each claim, for as many as there is time for."""
+        project = self._project
         judge = judging.Judge(project, self._model, schema, project.calibrations(), lane)
-        gathered = isolating(lambda some: gather(project, some, schema), batch)
         # `revalidate` is how a person has everything worked out afresh, and it comes as bulk work.
-        claims = (due.item for due in batch if isinstance(due.item, ClaimRecord))
+        items = (one.due.item for one in gathered if isinstance(one, Gathered))
+        claims = (item for item in items if isinstance(item, ClaimRecord))
         answers = inputs.answers(project.graph, [one for one in claims if one.recheck or lane != "bulk"])
         # A bulk batch is sized to take BATCH_SECONDS, so it is cut short only when it takes far longer.
         deadline = time.monotonic() + (2 * self._batch_seconds if lane == "bulk" else LIVE_SECONDS)
 
         def attempt(at: int, stored: Gathered | Exception | None) -> Attempt:
-            if at == int(FETCH_AHEAD * len(batch)):
+            if at == int(FETCH_AHEAD * len(gathered)):
                 nearly_judged()
             if not isinstance(stored, Gathered):
                 return stored
@@ -110,14 +118,9 @@ class Validator:
             except Exception as error:
                 return error
 
-        results = list(self._pools[lane].map(attempt, range(len(batch)), gathered))
-        if not batch:
+        if not gathered:
             nearly_judged()
-        elif lane == "bulk":
-            done = sum(result is not None for result in results)
-            fitting = min(4 * done, int(done * self._batch_seconds / (time.monotonic() - started)))
-            self.batch_size = max(SMALLEST_BATCH, min(LARGEST_BATCH, fitting))
-        return {due.item.id: result for due, result in zip(batch, results, strict=True)}
+        return list(self._pools[lane].map(attempt, range(len(gathered)), gathered))
 
     def _hand_on(self, lease: work.Lease, results: Sequence[tuple[DueClaim, Attempt]]) -> list[tuple[DueClaim, Draft]]:
         """Move the work that has no new verdict to where it goes next, and return the work that has one."""

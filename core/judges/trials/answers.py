@@ -35,13 +35,9 @@ def may_have_tested(sheet: Sheet, intervention: str, comparator: str | None) -> 
         return True
     if any(all(map(report(sheet).knows, plain_terms(name))) for name in names_to_search(intervention)):
         return True
-    given = {arm.names for arm in sheet.arms} | {
-        (name,)
-        for one in sheet.results
-        for named in (one, *one.confirmed_for)
-        for name in (named.intervention, named.comparator)
-        if name
-    }
+    listed = {name for one in sheet.results for name in (one.intervention, one.comparator)}
+    listed |= {name for one in sheet.results for q in one.confirmed_for for name in (q.intervention, q.comparator)}
+    given = {arm.names for arm in sheet.arms} | {(name,) for name in listed if name}
     wanted = meant(intervention, sheet).terms
     if any(gives(wanted, frozenset().union(*(meant(name, sheet).terms for name in own)), "") for own in given):
         return True

@@ -164,9 +164,11 @@ def test_a_verdict_with_no_record_of_what_it_read_is_renewed(changes, theirs):
 
 
 def test_a_claim_that_is_checked_keeps_its_verdict_and_its_edge_as_they_were(changes, theirs):
-    edges = "MATCH ()-[r]->() WHERE r.verdict = 'supported' RETURN properties(r) AS edge ORDER BY r.claim_id"
+    (claim,) = changes.worker.state(EFFECTS[3])
+    edges = f"MATCH ()-[r {{claim_id: '{claim}'}}]->() RETURN properties(r) AS edge"
     before = theirs(edges)
-    changes.correct("trial-0", "study", values={"design": "rct"})
+    changes.correct("trial-2", "edit", result=changes.result("trial-2", "LDL"), values={"intervention_mean": 3.0})
+    assert lookup.get(changes.graph, [claim])[0].recheck
     assert theirs(edges) == before
     changes.settle()
     assert theirs(edges) == before
