@@ -83,8 +83,15 @@ def whole_path(warming: Sequence[Row], timed: Sequence[Row]) -> tuple[float, Cos
     return len(timed) / cost.seconds, cost
 
 
-def rates_of_workers(found: Sequence[Row], each: int) -> Iterator[float]:
-    """Yield the rate of one worker that has one core, and then of two. The servers use the same cores."""
+def cpu_of(processes: Sequence[psutil.Process]) -> float:
+    return sum(sum(one.cpu_times()[:2]) for one in processes)
+
+
+def rates_of_workers(found: Sequence[Row], each: int) -> Iterator[tuple[float, float, float]]:
+    """Yield the rate of one worker that has one core, and then of two. The servers use the same cores.
+
+    With each come the ms of CPU that an edge costs the workers, and everything else.
+    """
     with fresh_stack() as (stack, folder), ExitStack() as running:
         shared = stack.home.read("plan")["environment"]
         addresses = {name: shared[name] for name in ("NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL")}
@@ -100,12 +107,18 @@ def rates_of_workers(found: Sequence[Row], each: int) -> Iterator[float]:
             scored(stack, folder, part[:WARMING])
             for worker in workers[1:]:
                 worker.resume()
-            yield each / scored(stack, folder, part[WARMING:]).seconds
+            before = cpu_of(workers[1:])
+            cost = scored(stack, folder, part[WARMING:])
+            yield (
+                each / cost.seconds,
+                1000 * (cpu_of(workers[1:]) - before) / each,
+                1000 * sum(cost.cpu.values()) / each,
+            )
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--edges", type=int, default=10_000)
+    arguments.add_argument("--edges", type=int, default=4000)
     arguments.add_argument("--workers", action="store_true", help="time one worker and then two instead")
     options = arguments.parse_args()
     found = edges(options.data)
@@ -113,8 +126,13 @@ def main() -> None:
         arguments.error(f"that takes {needed} rows, and there are {len(found)}")
     warming, timed = found[-WARMING:], found[: options.edges]
     if options.workers:
-        one, two = rates_of_workers(found, options.edges)
+        (one, _, _), (two, workers, others) = rates_of_workers(found, options.edges)
         print(f"one worker: {one:.1f} edges a second; two: {two:.1f}, which is {two / one:.2f} times that")
+        print(f"an edge costs two workers {workers:.1f} ms of CPU, and Neo4j and the other processes {others:.1f}")
+        # Were the workers waiting for each other's locks, the cores would be idle.
+        print(
+            f"that allows {2000 / (workers + others):.1f} a second: the two cores were {two * (workers + others) / 2000:.0%} busy"
+        )
     else:
         print(f"the judge alone: {(bare := bare_rate(warming, timed)):.1f} edges a second", flush=True)
         rate, cost = whole_path(warming, timed)
