@@ -32,6 +32,8 @@ class Reach:
 
 def reach(project: Project, transaction: Transaction, before: Paper, after: Paper) -> Reach:
     """Return the claims that the difference between two states of a paper can reach, other than protocols' claims."""
+    if before.state == after.state:
+        return Reach(set(), set(), set())
     graph, document = project.graph, before.stored
     old, new = before.corrected.reading, after.corrected.reading
     differing = set(old.results) ^ set(new.results)

@@ -114,7 +114,7 @@ def consult_outside(project: Project, lease: work.Lease) -> None:
         move = Draft(step="judge", lane=draft.lane).move(item)
     else:
         (stored,) = gathering.gather(project, [due], schema)
-        evidence, _ = with_readings(project, stored, schema)
+        evidence, _ = with_readings(project, stored, schema, asks=False)
         panel = _panel(project, due.claim, method, job_id)
         try:
             verdict = judge_of(method).consult(evidence, draft.verdict, panel)

@@ -17,12 +17,13 @@ from edgeproof.services.validate.sheet_answers import SheetAnswers, ask
 
 
 def with_readings(
-    project: Project, stored: Gathered, schema: Schema, answered: str | None = None
+    project: Project, stored: Gathered, schema: Schema, answered: str | None = None, asks: bool = True
 ) -> tuple[Evidence, SheetAnswers]:
     """Return the claim with the attestations and documents that a judge may read, and what their sheets answer.
 
     For a claim of an effect, the papers that have not been read are read now. `answered` is what their sheets answered
-    for its last verdict. A protocol's claim takes its results from the stored grid.
+    for its last verdict. Without `asks`, as for a chat model, no sheet is asked ahead. A protocol's claim takes its
+    results from the stored grid.
     """
     if name := protocols.stated_by(stored.due.stated):
         return _of_protocol(project, name, stored.evidence), SheetAnswers()
@@ -43,7 +44,8 @@ def with_readings(
         )
         kept, possible = ([known[one.key] for one in some if one.key not in given] for some in (kept, stored.possible))
         states = {paper.stored.key: paper.state for paper in papers}
-        sheets = ask(evidence, [(one, states[one.key]) for one in (*kept, *possible) if one.reading], answered)
+        reports = [(one, states[one.key]) for one in (*kept, *possible) if one.reading and asks]
+        sheets = ask(evidence, reports, answered)
         evidence = replace(evidence, answers=sheets.by_document)
         kept += [one for one in possible if has_a_result(evidence, one)]
     trivial = tuple(sorted(project.settings.trivial_effects.items()))

@@ -54,7 +54,7 @@ def answers_in(evidence: Evidence, document: Document, strict: bool) -> tuple[Fo
 
     `strict` is for documents found by searching, in which a statement must have the claim's every word.
     """
-    if (known := evidence.answers.get(document.key)) is not None:
+    if document.reading and (known := evidence.answers.get(document.key)) is not None:
         return known
     asked = question_for(evidence, document)
     if strict and not is_asked(evidence, document, asked):
