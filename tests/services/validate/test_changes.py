@@ -8,7 +8,7 @@ import pytest
 
 from edgeproof.client import models
 from edgeproof.core.domain.document import Document
-from edgeproof.core.domain.errors import InputError
+from edgeproof.core.domain.errors import InputError, NotFoundError
 from edgeproof.core.domain.identity import entity_key
 from edgeproof.core.formats.rows.records import Record
 from edgeproof.core.judges.trials import answers
@@ -188,6 +188,12 @@ def random_changes(changes, draw):
         if changes.corrections:
             corrections.undo(changes.project, changes.corrections.pop(draw.randrange(len(changes.corrections))), "Sam")
 
+    def add_and_remove():
+        changes.add({"id": "gone", "text": NOTES[0]}, trial("gone-too", "barley", 3.6))
+        changes.settle()
+        for name in ("gone", "gone-too"):
+            sources.remove(changes.project, name)
+
     return [
         lambda: changes.add(trial("trial-3", draw.choice(FOODS), draw.choice((3.0, 3.9)))),
         lambda: changes.add(trial(paper(), draw.choice(FOODS), weight=draw.choice((71.5, 77.0)))),
@@ -201,11 +207,7 @@ def random_changes(changes, draw):
         undo,
         lambda: sources.retract(changes.project, "trial-1", False),
         lambda: sources.retract(changes.project, "trial-1", True),
-        lambda: (
-            changes.add({"id": "gone", "text": NOTES[0]})
-            and changes.settle()
-            and sources.remove(changes.project, "gone")
-        ),
+        add_and_remove,
         lambda: changes.merge("pearl grain", "barley"),
     ]
 
@@ -215,11 +217,12 @@ def test_after_any_changes_every_verdict_is_what_judging_everything_afresh_gives
     draw, seen = random.Random(seed), [changes.contents()]
     steps = random_changes(changes, draw)
     for number in draw.sample(range(len(steps)), len(steps)):
-        with suppress(InputError):  # A correction can be of a result that an earlier change took away.
+        with suppress(InputError, NotFoundError):  # A correction can be of a result that an earlier change took away.
             steps[number]()
         changes.settle()
         seen.append(changes.contents())
-        assert seen[-1] == changes.afresh(), f"after change {number}"
+        if len(seen) % 2:  # Judging afresh renews the records too, so some changes must meet those that checks left.
+            assert seen[-1] == changes.afresh(), f"after change {number}"
     assert sum(before != after for before, after in pairwise(seen)) >= len(steps) // 2
 
 
