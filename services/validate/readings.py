@@ -20,7 +20,7 @@ from edgeproof.core.trials.chat.merging import merged
 from edgeproof.core.trials.corrections.applying import corrected
 from edgeproof.core.trials.corrections.correction import Corrected, CorrectedDocument, Made
 from edgeproof.graph import documents, studies
-from edgeproof.graph.claims import inputs
+from edgeproof.graph.claims import inputs, lookup
 from edgeproof.graph.database import Database, Runner
 from edgeproof.graph.studies import StudyRecord
 
@@ -114,8 +114,9 @@ def recheck_if_read(graph: Database, unread: Mapping[str, Sequence[Document]]) -
 
 
 def _recheck(graph: Database, ids: Collection[str]) -> None:
-    if ids:
-        graph.transact(lambda transaction: inputs.recheck(transaction, ids, "bulk", None))
+    """Recheck those of the claims that are settled. The others have still to be judged, and keep their jobs."""
+    if settled := [one.id for one in lookup.get(graph, ids) if one.lane in (None, "copy")]:
+        graph.transact(lambda transaction: inputs.recheck(transaction, settled, "bulk", None))
 
 
 def papers(graph: Runner, found: Sequence[Document]) -> list[Paper]:

@@ -142,7 +142,7 @@ def test_a_new_paper_has_only_the_claims_that_it_answers_judged(changes):
         "kelp powder/LDL cholesterol",
         "kelp powder/body weight",
     ]
-    assert report(changes.project, job).total == len(judged)
+    assert report(changes.project, job).total == len(set(judged))
 
 
 def test_a_renewed_reading_that_says_the_same_has_nothing_judged(changes, monkeypatch):
