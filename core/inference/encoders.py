@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.inference.loaded import loaded_once
-from edgeproof.core.inference.pauses import PAUSE, pause
-from edgeproof.core.inference.runtime import cores, open_session
+from edgeproof.core.inference.runtime import PAUSE, cores, open_session, pause
 
 Vectors = NDArray[np.float32]
 AT_ONCE = 8

@@ -1,8 +1,10 @@
 """Running a compiled model on the CPU."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,24 @@ from tokenizers import Tokenizer
 Pair = tuple[str, str]
 Floats = NDArray[np.float64]
 LONGEST_INPUT = 256
+PAUSE: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+"""What a thread calls between a model's inputs, so that it waits while more urgent work has the cores."""
+
+
+def pause() -> None:
+    """Wait for as long as this thread's work should. By default that is not at all."""
+    if wait := PAUSE.get():
+        wait()
+
+
+@contextmanager
+def pausing_with(wait: Callable[[], None]) -> Iterator[None]:
+    """Have `pause` call `wait` in this thread meanwhile."""
+    token = PAUSE.set(wait)
+    try:
+        yield
+    finally:
+        PAUSE.reset(token)
 
 
 def cores() -> int:

@@ -10,7 +10,7 @@ from edgeproof.core.domain.identity import digest, entity_key, source_name
 from edgeproof.core.domain.schema import Schema
 from edgeproof.core.domain.sentence import entity_name
 from edgeproof.core.entities.doses import with_dose_and_form
-from edgeproof.core.inference.pauses import pause
+from edgeproof.core.inference.runtime import pause
 from edgeproof.core.judges.evidence import Evidence, OwnAttestation, outside_sources
 from edgeproof.graph import documents, protocols
 from edgeproof.graph.claims import lookup

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.score import Score
 from edgeproof.core.domain.verdict import Usage, Verdict
-from edgeproof.core.inference.pauses import pause
+from edgeproof.core.inference.runtime import pause
 from edgeproof.core.judges.conclusion import negated, reviewed
 from edgeproof.graph.claims import lookup, verdicts
 from edgeproof.graph.claims.inputs import Inputs

@@ -13,7 +13,7 @@ from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
-from edgeproof.core.inference.pauses import pause
+from edgeproof.core.inference.runtime import pause
 from edgeproof.core.trials.bias import overall
 from edgeproof.core.trials.chat.entries import as_sheet
 from edgeproof.core.trials.chat.merging import merged

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from edgeproof.client import __version__
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.identity import digest
-from edgeproof.core.inference.pauses import pause
+from edgeproof.core.inference.runtime import pause
 from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.trials.answers import answers_in, is_asked, question_for
 from edgeproof.core.trials.matching.answers import Found

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 from edgeproof.core.domain.errors import UnavailableError
 from edgeproof.core.domain.schema import Schema
-from edgeproof.core.inference.pauses import pause, pausing_with
-from edgeproof.core.inference.runtime import cores
+from edgeproof.core.inference.runtime import cores, pause, pausing_with
 from edgeproof.core.judges.grounding.model import GroundingModel
 from edgeproof.graph import decisions
 from edgeproof.graph.claims import inputs, verdicts, writes
@@ -22,7 +21,7 @@ from edgeproof.services.runtime.project import Project
 from edgeproof.services.validate import judging, publishing, readings
 from edgeproof.services.validate.gathering import DueClaim, Gathered, gather, load_due
 from edgeproof.services.validate.isolation import isolating
-from edgeproof.services.validate.precedence import Precedence
+from edgeproof.services.validate.scheduling.precedence import Precedence
 
 BATCH_SECONDS = 4.0
 """What judging a bulk batch should take. Each batch costs the same few statements, so shorter ones cost more."""

@@ -60,7 +60,7 @@ def _serve(
 
 def run_model_worker(project: Project, app: Any) -> None:
     from edgeproof.core.judges.grounding.model import GroundingModel
-    from edgeproof.services.validate.lanes import BEHIND_LIVE, ModelLanes
+    from edgeproof.services.validate.scheduling.lanes import BEHIND_LIVE, ModelLanes
 
     model = GroundingModel()
     model.load()

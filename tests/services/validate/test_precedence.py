@@ -1,9 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from edgeproof.core.inference.pauses import pausing_with
+from edgeproof.core.inference.runtime import pausing_with
 from edgeproof.core.trials.likeness import encoded
-from edgeproof.services.validate import precedence
-from edgeproof.services.validate.precedence import Precedence
+from edgeproof.services.validate.scheduling import precedence
+from edgeproof.services.validate.scheduling.precedence import Precedence
 
 
 def encode(turns, lane, name):

@@ -1,0 +1,1 @@
+"""Which lane's batch the model worker takes, and which waits."""
