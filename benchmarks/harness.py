@@ -11,10 +11,12 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests import every_job, faults, outside, stacks
+from tests.kills import Kill
 from tests.stacks import Stack, eventually, write_rows
 
 __all__ = [
     "Cost",
+    "Kill",
     "Stack",
     "eventually",
     "every_job",

@@ -1,33 +1,36 @@
-"""A workload, run once undisturbed and once while its processes are killed at random."""
+"""A workload, run once while its processes are killed, and once undisturbed."""
 
-import random
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import cycle, islice
+from itertools import count, takewhile
 
 import neo4j
-import psutil
 
 from edgeproof.client import ApiError, models
+from tests import kills, reviews
+from tests.kills import PATIENCE
 from tests.stacks import eventually, write_rows
 
-VICTIMS = ("model", "redis", "neo4j", "api", "io", "sweeper")
-_IN_TURN = (*VICTIMS, *("redis", "io", "sweeper", "api", "model") * 2, *("redis", "io", "sweeper") * 2)
-_IN_TURN += ("neo4j", "api", "redis")
-"""Of 25 kills, those that are slow to start again take fewer: Neo4j two, and the model worker three."""
+SETTINGS = {"EDGEPROOF_LEASE_SECONDS": "2", "EDGEPROOF_MAX_ATTEMPTS": "10"}
+"""Work is taken over soon. Kills are aimed at it, so one piece may need more than the usual five attempts."""
+WRITERS = 3
+"""Rounds that run at once, so that some go on while another waits for a lease to lapse."""
+REVIEW, LDL = reviews.PROTOCOL["name"], "LDL cholesterol"
+TRIAL_EVERY = 3
 _VOLATILE = ("verdict_at", "verdict_input")
-PATIENCE = 600
 PAPER = """<article><front><article-meta><article-id pub-id-type="doi">10.1000/{0}</article-id>
 <title-group><article-title>{0} and nausea: a randomised trial</article-title></title-group><abstract>
 <sec><title>Methods</title><p>We randomly assigned 200 adults to {0} (n = 100) or placebo (n = 100).</p></sec>
 <sec><title>Results</title><p>The rate of nausea was lower with {0} than with placebo (10/100 vs 30/100; p = 0.001).
 Sleep was also recorded.</p></sec></abstract></article-meta></front></article>"""
-EDGES = """MATCH (a)-[r]->(b) WHERE a.name STARTS WITH 'grain' AND NOT type(r) STARTS WITH 'EDGEPROOF_'
+EDGES = """MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'EDGEPROOF_'
 RETURN a.name AS subject, type(r) AS type, b.name AS object, properties(r) AS r,
   COUNT { MATCH (x:EdgeproofAttestation) WHERE x.id STARTS WITH r.claim_id } AS attestations,
   COUNT { MATCH (d:EdgeproofDocument {id: a.name}) } AS documents
 ORDER BY subject, type, object"""
+JUDGED = "MATCH (:Food {name: $name})-[r:LOWERS {verdict_state: 'done'}]->() RETURN r.verdict"
 PROVENANCE = """MATCH (c:EdgeproofClaim)-[:EDGEPROOF_HAS_VERDICT {current: true}]->(v)
 RETURN c.subject AS subject, c.object AS object, v.verdict AS verdict, v.id = c.verdict_id AS is_current,
   COUNT { (c)-[:EDGEPROOF_STATED_BY]->() } AS statements,
@@ -53,7 +56,6 @@ def persistently(do, passing=(neo4j.exceptions.DriverError, neo4j.exceptions.Neo
                 raise
         except passing:
             pass
-        time.sleep(0.5)
 
     return eventually(attempt, PATIENCE)[0]
 
@@ -64,9 +66,43 @@ def _correct(client, paper, **fields):
     return (made or [client.correct(models.Correction(document=paper, **fields)).correction])[0].id
 
 
-def steps(stack, folder, number):
-    """Returns one round's steps. Each can be repeated, and every name starts with `grain`."""
-    client, names = stack.client, [f"grain{number}x{n}" for n in range(12)]
+class _Watched:
+    """A client that lists its open calls. Waiting for a job is mostly sleep, and is not among them."""
+
+    def __init__(self, client):
+        self._client, self.calls, self.wait = client, {}, client.wait
+
+    def __getattr__(self, name):
+        def call(*arguments, **options):
+            self.calls[mark := object()] = name
+            try:
+                return getattr(self._client, name)(*arguments, **options)
+            finally:
+                del self.calls[mark]
+
+        return call
+
+
+def _review_steps(client, folder, number):
+    """Returns the steps that add a trial to the review, and confirm one of its results."""
+    author = "Ab" + "".join("klmnprstvz"[int(digit)] + "a" for digit in str(number))
+    text = reviews.paper(author, (3.0 + number % 7 / 20, 3.6), (8 + number % 5, 5), 40 + number)
+    (file := folder / f"sorghum{number}.md").write_text(text, encoding="utf-8")
+
+    def answer():
+        if client.cell(REVIEW, file.name, LDL).cell.open:
+            client.answer(REVIEW, models.CellAnswer(document=file.name, outcome=LDL, candidate="1"))
+
+    return [
+        lambda: client.wait(client.add([file]), until="stored"),
+        lambda: client.wait(client.save_protocol(reviews.PROTOCOL).job),
+        answer,
+    ]
+
+
+def steps(stack, client, folder, number):
+    """Returns one round's steps. Each can be repeated."""
+    names = [f"grain{number}x{n}" for n in range(12)]
     documents = [
         {
             "id": name,
@@ -79,7 +115,7 @@ def steps(stack, folder, number):
     rows = [{"subject": name, "predicate": "decreases", "object": "weight", "source": name} for name in names]
     food, paper = f"grain{number}tea", f"10.1000/grain{number}tea"
     about = [{"subject": food, "predicate": "decreases", "object": outcome} for outcome in ("nausea", "insomnia")]
-    file = write_rows(folder / "rows.jsonl", rows[:9] + about)
+    file = write_rows(folder / f"rows{number}.jsonl", rows[:9] + about)
     (article := folder / f"{food}.nxml").write_text(PAPER.format(food))
     unread = {
         "intervention": food,
@@ -108,6 +144,8 @@ def steps(stack, folder, number):
         add,
         rate,
         *[undo] * (number % 2),
+        *(() if number % TRIAL_EVERY else _review_steps(client, folder, number)),
+        lambda: eventually(lambda: stack.cypher(JUDGED, name=names[11]), PATIENCE),
     ]
 
 
@@ -122,7 +160,7 @@ def _settled(stack, rounds):
 
 
 def final_graph(stack, rounds):
-    """Returns the edges, the readings and the provenance, without what depends on when each thing happened."""
+    """Returns the edges, the readings, the review and the provenance, without what depends on when each thing happened."""
     eventually(lambda: persistently(partial(_settled, stack, rounds)), PATIENCE)
     edges = stack.cypher(EDGES)
     for row in edges:
@@ -133,54 +171,54 @@ def final_graph(stack, rounds):
     readings = [
         one.model_dump(exclude={"corrections": {"__all__": {"id", "at"}}}) for one in stack.client.readings(papers)
     ]
-    return {"edges": edges, "readings": readings, "provenance": stack.cypher(PROVENANCE)}
+    review = [stack.client.screening(REVIEW), stack.client.grid(REVIEW), stack.client.findings(REVIEW)]
+    review = [one.model_dump(exclude={"version"}) for part in review for one in part]
+    return {"edges": edges, "readings": readings, "review": review, "provenance": stack.cypher(PROVENANCE)}
 
 
-def undisturbed(stack, folder, rounds):
-    """Returns the graph that results when nothing is killed, and empties the project for the run that is to match it.
+def _work(stack, client, folder, goes_on):
+    """Does rounds for as long as `goes_on` says so of their number, and returns how many it did."""
+    numbers, taking = takewhile(goes_on, count()), threading.Lock()
+
+    def write(_):
+        for done in count():
+            with taking:
+                if (number := next(numbers, None)) is None:
+                    return done
+            for step in steps(stack, client, folder, number):
+                persistently(step)
+
+    persistently(lambda: stack.client.watch(models.WatchOptions(types=["LOWERS"])))
+    with ThreadPoolExecutor(WRITERS) as pool:
+        try:
+            return sum(pool.map(write, range(WRITERS)))
+        finally:
+            numbers = iter(())
+
+
+def disturbed(stack, folder, how_many, seed=0, progress=lambda killed: None):
+    """Works until the kills are made. Returns the graph that results, the number of rounds, and the kills.
 
     The project must be one that no other test has given documents, weights or a calibration.
     """
-    graph, _ = work(stack, folder, rounds)
+    client, killed, ended = _Watched(stack.client), [], threading.Event()
+    killer = kills.Killer(stack, client.calls)
+    with ThreadPoolExecutor(1) as pool:
+        work = pool.submit(_work, stack, client, folder, lambda number: number < WRITERS or not ended.is_set())
+        try:
+            for volley in takewhile(lambda _: not work.done(), kills.volleys(how_many, seed)):
+                killed += killer.fire(volley)
+                progress(killed)
+        finally:
+            ended.set()
+    return final_graph(stack, work.result()), work.result(), killed
+
+
+def undisturbed(stack, folder, rounds):
+    """Empties the project, and returns the graph that results from so many rounds when nothing is killed."""
+    stack.client.wait(stack.client.remove_protocol(REVIEW))
     stack.client.unwatch(["*"], remove=True)
     stack.client.unlink_provenance()
     persistently(lambda: stack.cypher("MATCH (n) WHERE NOT n:EdgeproofValue DETACH DELETE n"))
-    return graph
-
-
-def _all_back(stack):
-    """Whether every process runs, and each worker has been heard from since it started."""
-    time.sleep(0.3)
-    running = stack.home.processes()
-    heard = {int(one.name.rpartition(":")[2]) for one in stack.client.status().processes}
-    return len(running) == 7 and all(running[name].pid in heard for name in ("model", "io", "sweeper"))
-
-
-def work(stack, folder, rounds, kills=0, seed=0, progress=lambda killed: None):
-    """Returns the graph that results, and who was killed. Each kill comes within 0.4 s of the start of a step."""
-    chance, killed = random.Random(seed), []
-    victims = sorted(islice(cycle(_IN_TURN), kills))
-    persistently(lambda: stack.client.watch(models.WatchOptions(types=["LOWERS"])))
-
-    def kill(name, delay):
-        time.sleep(delay)
-        process = eventually(lambda: stack.home.processes().get(name), PATIENCE)
-        try:
-            process.kill()
-            killed.append(name)
-        except psutil.NoSuchProcess:
-            kill(name, 0)
-
-    for number in range(rounds):
-        todo, killers = steps(stack, folder, number), []
-        moments = [(name, chance.choice(todo), chance.uniform(0, 0.4)) for name in victims[number::rounds]]
-        for step in todo:
-            for name, _, delay in (moment for moment in moments if moment[1] is step):
-                killers.append(threading.Thread(target=kill, args=(name, delay)))
-                killers[-1].start()
-            persistently(step)
-        for killer in killers:
-            killer.join()
-        eventually(lambda: persistently(partial(_all_back, stack)), PATIENCE)
-        progress(killed)
-    return final_graph(stack, rounds), killed
+    _work(stack, stack.client, folder, lambda number: number < rounds)
+    return final_graph(stack, rounds)

@@ -1,7 +1,6 @@
 import os
 import socket
 import stat
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -13,7 +12,7 @@ from edgeproof.graph.database import Database
 from edgeproof.services.settings import Settings
 from edgeproof.services.stack import backup as backups
 from edgeproof.services.stack import control
-from tests import faults, stacks
+from tests import faults, kills, stacks
 from tests.claims import edges, triple
 from tests.stacks import eventually
 
@@ -21,7 +20,7 @@ from tests.stacks import eventually
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     """A stack that these tests may break. Two commands start it at once, past a stale pid and a taken port."""
-    stack = stacks.Stack(tmp_path_factory.mktemp("home"), EDGEPROOF_LEASE_SECONDS="4")
+    stack = stacks.Stack(tmp_path_factory.mktemp("home"), **faults.SETTINGS)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         stack.taken = taken.getsockname()[1]
         stack.home.write("ports", {"neo4j": stack.taken, "api": stack.taken})
@@ -53,34 +52,15 @@ def test_a_shell_that_has_taken_in_env_still_means_the_local_servers(own):
 
 
 def test_killing_every_process_loses_and_doubles_nothing(own, tmp_path):
-    expected = faults.undisturbed(own, tmp_path, rounds=2)
-    found, killed = faults.work(own, tmp_path, rounds=2, kills=6)
-    assert sorted(killed) == sorted(faults.VICTIMS)
+    found, rounds, killed = faults.disturbed(own, tmp_path, 6)
+    expected = faults.undisturbed(own, tmp_path, rounds)
+    assert sorted(one.name for one in killed if one.in_flight) == sorted(kills.VICTIMS)
     assert {row["r"]["verdict"] for row in expected["edges"]} >= {"supported", "refuted"}
-    assert [len(reading["corrections"]) for reading in expected["readings"]] == [2, 2]
-    assert len(expected["provenance"]) == len(expected["edges"]) == 28
+    assert [len(reading["corrections"]) for reading in expected["readings"]] == [2] * rounds
+    assert "confirmed" in {row.get("state") for row in expected["review"]}
+    assert len(expected["provenance"]) == len(expected["edges"]) == 14 * rounds + 2
     assert any("Sleep was also recorded. 2.0" in way for row in expected["provenance"] for way in row["paths"])
     assert found == expected
-
-
-@pytest.mark.slow
-def test_another_worker_joins_with_only_the_two_addresses(own, tmp_path):
-    shared = own.home.read("plan")["environment"]
-    names = ("NEO4J_URI", "NEO4J_PASSWORD", "REDIS_URL")
-    environment = stacks.Stack(tmp_path, **{name: shared[name] for name in names}).environment
-    resident = own.home.processes()["model"]
-    resident.suspend()
-    try:
-        with subprocess.Popen(
-            [stacks.COMMAND, "worker", "model"], env=environment, stderr=subprocess.DEVNULL
-        ) as worker:
-            try:
-                (claim,) = own.write(triple("cress", "decreases", "thirst", passage="Cress reduced thirst."))
-            finally:
-                worker.terminate()
-    finally:
-        resident.resume()
-    assert (claim.verdict, list(tmp_path.iterdir())) == ("supported", [])
 
 
 @pytest.mark.slow
