@@ -11,8 +11,9 @@ from tests.workers import trials
 def test_a_ranking_is_worked_out_once_for_all_its_pages_unless_its_claims_change(worker, monkeypatch, asked):
     worker.state(*trials(6))
     worker.work()
-    whole, entries, times = rankings.rank(worker.project, asked, 0, 100), rankings.entries, []
+    entries, times = rankings.entries, []
     monkeypatch.setattr(rankings, "entries", lambda *given: times.append(given) or entries(*given))
+    whole = rankings.rank(worker.project, asked, 0, 100)
 
     def page(offset):
         return rankings.rank(worker.project, asked, offset, 2)
