@@ -8,7 +8,7 @@ not a result. `trial_numbers.py` and `reading.py` give the results.
 import shutil
 from pathlib import Path
 
-from training import directions, labellers, matchers
+from training import arms, directions, labellers, matchers
 from training.answered import answered, answered_documents
 from training.made_up import made_up
 from training.reranker import train_reranker
@@ -30,7 +30,7 @@ def main() -> None:
     folds, papers = Folds(options.scratch), trials(options.data, ("train", "tune"), options.scratch)
     papers += labelled_abstracts(options.data, papers[0].cache) + made_up(MADE_UP_PAPERS, papers[0].cache)
     papers += answered(options.data, answered_documents(options.data), papers[0].cache)
-    for step in (labellers.fit_tables, labellers.fit_arms, labellers.fit_sentences, matchers.fit_sizes):
+    for step in (labellers.fit_tables, arms.fit_arms, labellers.fit_sentences, matchers.fit_sizes):
         step(folds, papers)
     sheets = matchers.sheets_of(papers, folds)
     matchers.fit_pairs(folds, sheets)

@@ -1,35 +1,26 @@
 """The examples that the labellers of tables, arms and sentences are fitted on."""
 
-import math
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from edgeproof.core.domain.result import Arm
 from edgeproof.core.text.abbreviations import spell_out
 from edgeproof.core.text.spellings import plain_terms
-from edgeproof.core.trials.arms.candidates import Candidate
-from edgeproof.core.trials.arms.grouping import Grouping
 from edgeproof.core.trials.arms.mentions import arm_terms
-from edgeproof.core.trials.arms.names import Group, Names
 from edgeproof.core.trials.figures import plain
-from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.labelling import Figures, Printed
 from edgeproof.core.trials.tables.features import spreads_named
-from edgeproof.core.trials.tables.labelling import labelled
 from edgeproof.core.trials.tables.layout import words_in
 from edgeproof.core.trials.times import same_time, times_in
-from edgeproof.core.trials.transcription import names_of
 from training.answered import AnsweredTrial
 from training.trees import Folds
 from training.trials import Trial
 
 Labels = Iterator[tuple[str, dict, str | bool]]
 """A classifier's name, the features and the label."""
-Letters = dict[Candidate, str | None]
-"""The labelled arm that each name is of."""
 CELLS_OF_A_TABLE = 36
 STATISTICS = {
     "n": "count",
@@ -114,85 +105,6 @@ def of_tables(trial: Trial) -> Labels:
                 names = bool(own) and word.start in _arm_words(word.cell.text, [arms[letter] for letter in own])
                 if own or not features.get("in:label") or chance.random() < 0.25:
                     yield "arm-word", features, names
-
-
-def arm_named(name: str, arms: dict[str, dict]) -> str | None:
-    """Return the letter of the one labelled arm that has this name, or whose name alone has all its words."""
-    terms = arm_terms(name)
-    known = {letter: [arm_terms(one) for one in (arm["name"], *arm["aliases"])] for letter, arm in arms.items()}
-    for fits in (
-        terms.__eq__,
-        terms.__le__,
-        lambda other: len(terms) > len(other) > 0 and other <= terms and max(map(len, other)) > 2,
-    ):
-        if fitting := [letter for letter, names in known.items() if any(map(fits, names))]:
-            return fitting[0] if len(fitting) == 1 else None
-    return None
-
-
-def arm_names(trial: Trial, models: Models) -> tuple[Names, Letters]:
-    """Return a paper's candidate names, with the letter of the arm that each names."""
-    cells = [labelled(trial.tables, at, models) for at in range(len(trial.tables.tables))]
-    names, votes = names_of(trial.tables, cells, trial.sentences), defaultdict(Counter)
-    for at, tags in trial.tagged_places():
-        for cell, own in zip(cells[at], tags, strict=True):
-            if own and role_of(own) == "arm":
-                votes[arm_terms(cell.arm)][own["arm"]] += 1
-    arms, letters = trial.labels["arms"], {}
-    for one in names.found:
-        letter, count = (votes[arm_terms(one.name)].most_common(1) or [(None, 0)])[0]
-        voted = letter if count > 0.7 * votes[arm_terms(one.name)].total() and letter in arms else None
-        letters[one] = voted or arm_named(one.name, arms) or arm_named(names.spelt[one], arms)
-    return names, letters
-
-
-def of_pairs(names: Names, letters: Letters) -> Labels:
-    for (first, second), features in names.pair_features().items():
-        if letters[first] or letters[second]:
-            yield "same-arm", features, letters[first] == letters[second]
-
-
-def _letter_of(group: Group, letters: Letters) -> str | None:
-    votes = Counter(letters[one] for one in group for _ in range(1 + 3 * len(one.tables)) if letters[one])
-    return letters[group[0]] or max(votes, key=votes.get, default=None)
-
-
-def of_groups(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
-    """Of an arm's several groups, the arm is one in its tables and with a labelled name, the most used of those."""
-    arms, best = trial.labels["arms"], {}
-    known = {arm_terms(name) for arm in arms.values() for name in (arm["name"], *arm["aliases"])}
-
-    def worth(at: int) -> float:
-        row, is_named = grouping.features[at], any(arm_terms(one.name) in known for one in grouping.groups[at])
-        return (3 * row["tables"] + 3 * bool(row["tables"]) + math.log1p(row["mentions"] + row["weight"])) * (
-            1 + is_named
-        )
-
-    for at in sorted(range(len(grouping.groups)), key=worth, reverse=True):
-        best.setdefault(_letter_of(grouping.groups[at], letters), at)
-    order = [at for letter, at in best.items() if letter]
-    # An abstract's arm that has none of the labelled names may still be among the groups.
-    is_whole, shuffled = trial.has_body or len(order) == len(arms), random.Random(trial.id).sample(order, len(order))
-    steps = {frozenset(one[:count]) for one in (order, shuffled) for count in range(len(order) + 1)}
-    for chosen in sorted(map(sorted, steps)) if is_whole else ():
-        for at in (at for at in range(len(grouping.groups)) if at not in chosen):
-            yield "next-arm", grouping.next_features(at, chosen), at in order
-
-
-def of_owners(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
-    arms = grouping.chosen()
-    own = [_letter_of(arm, letters) for arm in arms]
-    for name in grouping.names.found if any(own) else ():
-        if all(name is not arm[0] for arm in arms):
-            rows = zip(grouping.owner_features(name, arms), own, strict=True)
-            yield from (("arm-of", row, letters[name] == letter) for row, letter in rows if letter)
-
-
-def of_controls(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
-    arms = list(map(list, grouping.assigned()))
-    for arm, row in zip(arms, grouping.group_features(arms), strict=True):
-        if letter := _letter_of(arm, letters):
-            yield "arm-kind", row, bool(trial.labels["arms"][letter]["control"])
 
 
 def _in_abstract(trial: Trial, sentence: Figures) -> dict[Printed, dict] | None:
@@ -327,7 +239,7 @@ def fit(folds: Folds, labels: dict[str, Labels], **settings: dict) -> None:
         folds.fit(name, own, **settings.get(name.replace("-", "_"), {}))
 
 
-def _by_paper(labels_of: Callable[[Trial], Labels], trials: list[Trial]) -> dict[str, Labels]:
+def by_paper(labels_of: Callable[[Trial], Labels], trials: list[Trial]) -> dict[str, Labels]:
     """A paper may have been labelled in two ways."""
     found = defaultdict(list)
     for trial in trials:
@@ -338,24 +250,11 @@ def _by_paper(labels_of: Callable[[Trial], Labels], trials: list[Trial]) -> dict
 def fit_tables(folds: Folds, trials: list[Trial]) -> None:
     wide = {"rounds": 90, "learning_rate": 0.15, "feature_fraction": 0.3, "min_data_in_leaf": 30}
     settings = dict.fromkeys(("cell_role", "cell_statistic", "cell_stage", "cell_named_in", "cell_subgroup"), wide)
-    fit(folds, _by_paper(of_tables, trials), arm_word={"rounds": 300, "num_leaves": 31}, **settings)
-
-
-def fit_arms(folds: Folds, trials: list[Trial]) -> None:
-    forms = [form for one in trials if one.labels.get("arms") for form in one.forms]
-    named = {form: arm_names(form, folds.unseen(form.id)) for form in forms}
-    by_paper = defaultdict(list)
-    for form, (names, letters) in named.items():
-        by_paper[form.id] += of_pairs(names, letters)
-    fit(folds, by_paper, same_arm={"rounds": 300})
-    groupings = {form: Grouping(names, folds.unseen(form.id)) for form, (names, _) in named.items()}
-    for labels_of in (of_groups, of_owners, of_controls):
-        labels = _by_paper(lambda form, of=labels_of: of(form, groupings[form], named[form][1]), forms)
-        fit(folds, labels, next_arm={"rounds": 250}, arm_of={"rounds": 200}, arm_kind={"rounds": 100, "num_leaves": 8})
+    fit(folds, by_paper(of_tables, trials), arm_word={"rounds": 300, "num_leaves": 31}, **settings)
 
 
 def fit_sentences(folds: Folds, trials: list[Trial]) -> None:
     small = {"rounds": 150, "num_leaves": 10, "min_data_in_leaf": 8}
-    labels = _by_paper(of_sentences, [one for one in trials if one.labels.get("arms")])
+    labels = by_paper(of_sentences, [one for one in trials if one.labels.get("arms")])
     settings = dict.fromkeys(("figure_role", "figure_statistic", "figure_stage", "figure_time", "size_arm"), small)
     fit(folds, labels, figure_partner={"rounds": 250}, figure_arm={"rounds": 250}, **settings)

@@ -16,7 +16,8 @@ from edgeproof.core.trials.matching.reranking import rerank
 from edgeproof.core.trials.times import without_times
 from edgeproof.core.trials.transcription import Draft, drafted, transcribe
 from training.answered import AnsweredTrial
-from training.labellers import Labels, arm_named, fit, role_of
+from training.arms import called, letter_of
+from training.labellers import Labels, fit, role_of
 from training.made_up import MADE_UP
 from training.questions import Question, abstract_questions, arm_questions, effect_of, training_questions
 from training.reranker import Lists, Scores
@@ -43,8 +44,9 @@ def letters_of(trial: Trial, sheet: Sheet) -> dict[str, str | None]:
         for one in (one for one in entry.measurements if one.is_of_one_arm and one.cell):
             if letter := labelled.get((entry.table, *one.cell)):
                 votes[one.arm][letter] += 3
+    known = called(trial)
     for arm in sheet.arms:
-        votes[arm.id].update(filter(None, (arm_named(name, trial.labels["arms"]) for name in arm.names)))
+        votes[arm.id].update(filter(None, (letter_of(name, trial.labels["arms"], known) for name in arm.names)))
     return {arm.id: next(iter(votes[arm.id].most_common(1)), (None,))[0] for arm in sheet.arms}
 
 

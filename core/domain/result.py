@@ -113,6 +113,8 @@ class Arm:
     """The probability that each name is this arm's and no other's. A name that is not listed is certain."""
     size_chance: float = 1.0
     """The probability that its size is right, to within a tenth."""
+    telling: float = 1.0
+    """The probability that its name says what it received, as "programme" or the disease does not."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ from edgeproof.core.text.sentences import Sentence
 from edgeproof.core.trials.arms.mentions import is_code
 from edgeproof.core.trials.matching.by_name import STRENGTH, days_of, restates
 
+TELLING = 0.25
+"""The probability under which an arm's name is too doubtful to be a claim's subject."""
+
 
 def _made(
     triple: Triple,
@@ -70,6 +73,11 @@ def _from_result(result: Result, reading: Sheet, document: Document, schema: Sch
     comparator = result.comparator if _is_head_to_head(result, reading, document) else None
     if not made.rejected and is_code(made.claim.subject) and not noise.keeps(made.claim.subject):
         made = replace(made, rejected="the subject is only the code of an arm")
+    is_vague = result.intervention not in given and any(
+        arm.name == result.intervention and arm.telling < TELLING for arm in reading.arms
+    )
+    if not made.rejected and is_vague and not noise.keeps(made.claim.subject):
+        made = replace(made, rejected="the arm's name may not say what it received")
     return replace(made, claim=replace(made.claim, comparator=comparator), standing="own")
 
 

@@ -28,7 +28,7 @@ def long_form(short: str, before: str) -> str | None:
             return None
     found = before[at:].strip()
     fits = len(short) + 2 < len(found) and len(found.split()) <= min(len(short) + 4, 2 * len(short))
-    return found if fits and short not in found else None
+    return found if fits and short not in found and short.lower() not in found.lower().split() else None
 
 
 @lru_cache(maxsize=256)

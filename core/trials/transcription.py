@@ -29,9 +29,9 @@ _PRIMARY = re.compile(
 )
 
 
-def names_of(tables: Tables, cells: Sequence[Sequence[Labelled]], sentences: Sequence[Tagged]) -> Names:
+def names_of(tables: Tables, cells: Sequence[Sequence[Labelled]], sentences: Sequence[Tagged], models: Models) -> Names:
     notes = "\n".join(f"{table.caption}\n{table.notes}" for table in tables.tables)
-    return Names(tables.document, candidates(tables.document, cells, sentences), sentences, notes)
+    return Names(tables.document, candidates(tables.document, cells, sentences), sentences, notes, models)
 
 
 def _unread(tables: Tables, cells: Sequence[Sequence[Labelled]], entries: Sequence[Entry]) -> list[Dropped]:
@@ -61,7 +61,7 @@ class Draft(NamedTuple):
 def drafted(document: Document, sentences: Sequence[Tagged], models: Models) -> Draft:
     tables, spreads = Tables(document), spreads_named(document.text)
     cells = [labelled(tables, at, models) for at in range(len(tables.tables))]
-    arms = Grouping(names_of(tables, cells, sentences), models).arms()
+    arms = Grouping(names_of(tables, cells, sentences, models)).arms()
     cells = [with_known_arms(own, arms) for own in cells]
     found = [
         one

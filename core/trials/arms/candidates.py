@@ -13,7 +13,7 @@ from edgeproof.core.trials.sentences.tagged import Tagged
 from edgeproof.core.trials.tables.features import size_in
 from edgeproof.core.trials.tables.labelling import Labelled, likeliest
 
-MOST_FROM_SENTENCES = 16
+MOST_FROM_SENTENCES, MOST_FROM_THE_TITLE, MOST_ACTING = 16, 4, 2
 DISTINCT = re.compile(r"\d+\.\d+|\d+(?= ?%)")
 _GROUP = re.compile(
     r"\b(?:[Gg]roup|[Aa]rm)[ -](?P<code>[A-Z][A-Z\d]{0,4}|\d)\b(?![.,]\d)|"
@@ -27,6 +27,11 @@ _ALLOCATED = re.compile(
     r"\b(?:group \w+|group|arm)(?: \([^()]*\))? (?:received|w\w+ given|underwent) ([^.;,(]+?)"
     r"(?= and (?:the )?\w* ?group|[.;,(]|$)"
 )
+_BETWEEN_PHRASES = re.compile(
+    r"(?i)\s(?:of|on|in|for|with|versus|vs\.?|and|or|to|after|during|among|by|from|as|at|using|is|are|than)\s|"
+    r"[:;?,]\s|\s[-–—]\s"
+)
+_OF_A_DESIGN = re.compile(r"(?i)\b(?:trial|study|random\w+|effects?|effic\w+|effectiveness|safety|compar\w+)\b")
 LONGEST_LISTED = 5
 """Words."""
 
@@ -54,6 +59,8 @@ class Candidate:
     as_group: int = 0
     allocated: int = 0
     """How often it stands where a sentence says what people were given."""
+    acts: float = 0.0
+    """The tagger's weight for it as the cause of an effect, in the title and the abstract."""
 
     @property
     def weight(self) -> float:
@@ -103,7 +110,25 @@ def candidates(
     worded = sorted(
         (one for one in found.values() if not one.tables), key=lambda one: -one.weight - one.as_group - one.allocated
     )
-    return [*(one for one in found.values() if one.tables), *worded[:MOST_FROM_SENTENCES]]
+    kept = [*(one for one in found.values() if one.tables), *worded[:MOST_FROM_SENTENCES]]
+    titled, acting = [], []
+    for sentence in (one for one in sentences if one.opening):
+        offset = sentence.sentence.start
+        for agent in dict.fromkeys(link.agent for link in sentence.tags.links):
+            for name in filter(is_name, arm_names(agent.text, document)):
+                acting.append(one := named(name, offset + agent.start, offset + agent.end))
+                one.acts += agent.chance
+        if sentence.text in document.headline:
+            titled += [named(name, offset, sentence.sentence.end) for name in _phrases(sentence.text, document)]
+    for further, most in ((titled, MOST_FROM_THE_TITLE), (sorted(acting, key=lambda one: -one.acts), MOST_ACTING)):
+        kept += [one for one in dict.fromkeys(further) if one not in kept and arm_terms(one.name)][:most]
+    return kept
+
+
+def _phrases(title: str, document: Document) -> list[str]:
+    """Return the stretches between a title's joining words, which may name what the tagger missed."""
+    parts = (part for part in _BETWEEN_PHRASES.split(title) if not _OF_A_DESIGN.search(part))
+    return [name for part in parts for name in arm_names(part, document) if is_name(name)]
 
 
 def _is_a_name(name: str) -> bool:

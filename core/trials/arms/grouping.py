@@ -1,6 +1,5 @@
 """Deciding a trial's arms one after another, and then giving each of the paper's names to one of them or to none."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product
@@ -12,8 +11,8 @@ from edgeproof.core.inference.linear import Features
 from edgeproof.core.trials.arms.candidates import Candidate
 from edgeproof.core.trials.arms.mentions import arm_terms
 from edgeproof.core.trials.arms.names import Group, Names, Pair
+from edgeproof.core.trials.arms.naming import Owned, naming_features, shown
 from edgeproof.core.trials.likeness import share, with_leads
-from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.tables.features import bag
 from edgeproof.core.trials.tables.labelling import DOSE
 
@@ -22,7 +21,7 @@ SAME_ARM, NAMES_IT = 0.45, 0.35
 IS_AN_ARM = (0.15, 0.05, 0.35)
 """The probabilities from which a group of names is the first arm, the second, and a further one."""
 _RANKED = ("weight", "control weight", "figures", "mentions", "tables", "title place", "first mention")
-_RANKED += ("any control", "any generic", "any in title", "any terms")  # type: ignore[assignment]
+_RANKED += ("any control", "any generic", "any in title", "any terms", "any treatment", "any acts")  # type: ignore[assignment]
 
 
 def _tables(group: Iterable[Candidate]) -> set[int]:
@@ -40,10 +39,11 @@ def _is_another_dose(name: Candidate, other: Candidate) -> bool:
 class Grouping:
     """A paper's names in groups that each seem to be of one thing. The likeliest pairs are joined first."""
 
-    def __init__(self, names: Names, models: Models) -> None:
-        self.names, self.models = names, models
+    def __init__(self, names: Names) -> None:
+        self.names, self.models = names, names.models
         features, groups = names.pair_features(), {one: [one] for one in names.found}
-        likely = sorted(zip(features, models("same-arm").probability([*features.values()]), strict=True), key=_falling)
+        alike = self.models("same-arm").probability([*features.values()])
+        likely = sorted(zip(features, alike, strict=True), key=_falling)
         self.chances: Mapping[Pair, float] = dict(likely) | {(b, a): chance for (a, b), chance in likely}
         for (first, second), chance in likely:
             a, b = groups[first], groups[second]
@@ -75,7 +75,7 @@ class Grouping:
             row = {name: max(own[name] for own in owns) for name in owns[0]}
             row |= {f"in {role}": sum(one.tagged[role] for one in group) for one in group for role in one.tagged}
             row |= bag("name", " ".join(names.spelt[one] for one in group)) | names.own_features("best", group[0])
-            first_in_title = names.document.headline.lower().find(names.naming(group).name.lower())
+            in_title = (names.document.headline.lower().find(one.name.lower()) for one in group if len(one.name) > 3)
             others = [other for other in groups if other is not group]
             row |= {
                 "names": len(group),
@@ -85,7 +85,7 @@ class Grouping:
                 "sureness": max(one.sureness for one in group),
                 "mentions": sum(names.counts[one] for one in group),
                 "set against": sum(len(gaps) for pair, gaps in names.between.items() if len(pair & set(group)) == 1),
-                "title place": first_in_title if first_in_title >= 0 else 300,
+                "title place": min((at for at in in_title if at >= 0), default=300),
                 "first mention": min(one.start for one in group),
                 "tables": len(_tables(group)),
                 "first table": min(_tables(group), default=-1),
@@ -189,6 +189,8 @@ class Grouping:
                     "group like": fmean(self._across(group, own)) if group is not arm else -1,
                     "joined": group is arm,
                     "others": len(own),
+                    "its treatment": max((names.treatment[one] for one in own), default=-1),
+                    "near in meaning": max((names.likeness(name, one) for one in own), default=-1),
                     "generic": any(names.own_features("its", one)["its generic"] for one in own),
                     "has its words": share(names.terms[name], words),
                     "telling words": len(names.terms[name] & telling),
@@ -229,23 +231,33 @@ class Grouping:
                 kept[name] = chance
         return kept
 
+    def control_leans(self, assigned: Sequence[Owned]) -> list[float]:
+        """Return the probability that each arm is a control."""
+        return self.models("arm-kind").probability(self.group_features(list(map(list, assigned))))
+
+    def _named(self, assigned: Sequence[Owned], at: int, lean: float) -> tuple[Candidate, float]:
+        """Return an arm's best name, and the probability that it says what the arm received."""
+        rows = naming_features(self.names, assigned, at, lean)
+        scored = zip(rows, self.models("arm-name").probability([*rows.values()]), strict=True)
+        return min(scored, key=_falling)
+
     def arms(self) -> list[Arm]:
         """Return the trial's arms, without their sizes."""
-        assigned = self.assigned()
-        groups, arms = list(map(list, assigned)), list[Arm]()
-        leans = self.models("arm-kind").probability(self.group_features(groups))
-        judged = zip(groups, assigned, leans, self._choice().values(), strict=True)
-        for at, (group, own, lean, sure) in enumerate(judged):
-            best = self.names.naming(group)
-            name = re.sub(r"(?i)^the |(?<=\w\w) (?:group|arm)s?$", "", self.names.spelt[best])
-            name = name if all(arm.name.lower() != name.lower() for arm in arms) else f"{name} ({group[0].name})"
-            chances = {name: own[best]} | {spelling: own[one] for one in group for spelling in one.spellings}
-            is_control = len(groups) > 1 and lean > min(leans) and (lean == max(leans) or lean > 0.5)
-            others = [one for other in groups if other is not group for one in other]
+        assigned, arms = self.assigned(), list[Arm]()
+        leans = self.control_leans(assigned)
+        named = [self._named(assigned, at, lean) for at, lean in enumerate(leans)]
+        shown_as = [shown(self.names.spelt[best]) for best, _ in named]
+        for at, (own, lean, sure) in enumerate(zip(assigned, leans, self._choice().values(), strict=True)):
+            (best, telling), name, group = named[at], shown_as[at], list(own)
+            if sum(other.lower() == name.lower() for other in shown_as) > 1:
+                name = f"{name} ({group[0].name})" if best is not group[0] else name
+            chances = {name: own.get(best, telling)} | {spelling: own[one] for one in own for spelling in one.spellings}
+            is_control = len(assigned) > 1 and lean > min(leans) and (lean == max(leans) or lean > 0.5)
+            others = [one for other in assigned if other is not own for one in other]
             said = ascii_uppercase[at % 26] * (1 + at // 26), self.names.received(group, others)
             doubts = tuple((one, round(chance, 3)) for one, chance in chances.items() if chance < 1)
             arm = Arm(name, (*chances,), None, is_control, best.start, best.end, None, *said)
-            arms.append(replace(arm, chance=round(sure, 3), name_chances=doubts))
+            arms.append(replace(arm, chance=round(sure, 3), name_chances=doubts, telling=round(telling, 3)))
         return arms
 
 

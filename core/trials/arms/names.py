@@ -11,10 +11,12 @@ from edgeproof.core.domain.claim import names_a_control
 from edgeproof.core.domain.document import Document
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.abbreviations import spell_out
+from edgeproof.core.text.terms import words
 from edgeproof.core.trials.appraisal import count_of
 from edgeproof.core.trials.arms.candidates import DISTINCT, Candidate
 from edgeproof.core.trials.arms.mentions import arm_terms, mentions, name_features, says_what_was_given
 from edgeproof.core.trials.likeness import abbreviates, by_meaning, encoded, share
+from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.tagged import Tagged
 from edgeproof.core.trials.tables.features import bag
 
@@ -36,12 +38,16 @@ _COUNTS_ARMS = re.compile(
 class Names:
     """A paper's candidate names, with where its sentences and the notes of its tables mention them."""
 
-    def __init__(self, document: Document, found: Sequence[Candidate], sentences: Sequence[Tagged], notes: str) -> None:
-        self.document, self.found = document, list(found[:MOST_NAMES])
+    def __init__(
+        self, document: Document, found: Sequence[Candidate], sentences: Sequence[Tagged], notes: str, models: Models
+    ) -> None:
+        self.document, self.found, self.models = document, list(found[:MOST_NAMES]), models
         self.texts = [one.text for one in sentences if one.opening or one.allocates]
         self.texts += dict.fromkeys(re.split(r"(?<=[a-z)])[.;] |\n", notes))
         self.spelt = {one: spell_out(one.name, document) for one in self.found}
         self.terms = {one: arm_terms(one.name) | arm_terms(self.spelt[one]) for one in self.found}
+        self.vectors = encoded(self.spelt.values())
+        self.measured = {arm_terms(name.text) for one in sentences if one.opening for name in one.tags.outcomes}
         self.spellings = [[*one.spellings] for one in self.found]
         self.mentions = [mentions(self.spellings, text) for text in self.texts]
         self.counts = Counter(self.found[one.owner] for line in self.mentions for one in line)
@@ -83,6 +89,22 @@ class Names:
             "same size": len(a & b) / len(a | b) if a and b else -1,
         }
 
+    def meaning_features(self, one: Candidate) -> Features:
+        return {str(at): value for at, value in enumerate(self.vectors[self.spelt[one]][0].tolist())}
+
+    @cached_property
+    def treatment(self) -> Mapping[Candidate, float]:
+        """The probability that each name is a treatment's, from its meaning alone."""
+        rows = [self.meaning_features(one) for one in self.found]
+        return dict(zip(self.found, self.models("treatment").probability(rows), strict=True))
+
+    def likeness(self, first: Candidate, second: Candidate) -> float:
+        return float(self.vectors[self.spelt[first]][0] @ self.vectors[self.spelt[second]][0])
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return Counter(words(self.document.text))
+
     @cached_property
     def stated_arms(self) -> int:
         """How many arms the paper most often says that it has, or 0."""
@@ -116,11 +138,14 @@ class Names:
             f"{prefix} in title": share(arm_terms(self.spelt[one]), self.title),
             f"{prefix} as group": one.as_group,
             f"{prefix} allocated": one.allocated,
+            f"{prefix} acts": one.acts,
+            f"{prefix} treatment": self.treatment[one],
+            f"{prefix} measured": arm_terms(one.name) in self.measured,
         }
 
     def pair_features(self) -> dict[Pair, Features]:
         """Return what may show that two names are one arm's. Two of one table never are."""
-        vectors, terms, found = encoded(self.spelt.values()), self.terms, {}
+        vectors, terms, found = self.vectors, self.terms, {}
         own = {prefix: {one: self.own_features(prefix, one) for one in self.found} for prefix in ("first", "second")}
         for pair in combinations(self.found, 2):
             first, second = sorted(pair, key=lambda one: (says_what_was_given(one.name), len(terms[one])))
@@ -155,22 +180,6 @@ class Names:
                 **self.figure_features([first], [second]),
             }
         return found
-
-    def naming(self, group: Group) -> Candidate:
-        """Return the name that says best what an arm received: its tables' own, if that says it, at its fullest."""
-
-        def says(one: Candidate) -> bool:
-            name = self.spelt[one]
-            return says_what_was_given(name) and bool(re.search(r"[a-z]{3}", name)) and arm_terms(name) != {"control"}
-
-        in_tables = [arm_terms(self.spelt[one]) for one in group if one.tables and says(one)]
-
-        def worth(one: Candidate) -> tuple[bool, bool, float]:
-            terms = arm_terms(self.spelt[one])
-            weight = (one.weight + one.allocated + one.figures / 10) * len(terms) ** 0.4
-            return says(one), any(own <= terms for own in in_tables), weight
-
-        return max(group, key=worth)
 
     def received(self, group: Group, others: Sequence[Candidate]) -> str:
         """Return the words around an arm's first mentions, up to the next arm's name."""

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from edgeproof.core.domain.result import Result
 from edgeproof.core.domain.sheet import Entry, Sheet
@@ -97,6 +97,15 @@ def _parts(entry: Entry) -> list[str]:
     return [*filter(names_a_thing, entry.outcome.split(": ")[-1:]), *[": ".join(labels)] * bool(labels)]
 
 
+@lru_cache(maxsize=256)
+def _names(sheet: Sheet) -> dict[str, list[str]]:
+    """Return all the names of each outcome, with its key first."""
+    return {
+        key: list(dict.fromkeys([key, own[0].outcome, *_parts(own[0]), *(n for one in own for n in one.other_names)]))
+        for key, own in _by_outcome(sheet).items()
+    }
+
+
 @lru_cache(maxsize=4096)
 def _dwelt_on(sheet: Sheet, days: float | None) -> tuple[float, ...]:
     """Return how often the opening, and the statements, name a time, against the time that they name most."""
@@ -161,78 +170,105 @@ def _result(sheet: Sheet, entry: Entry, chances: Mapping[Pair, float], crossover
     return None
 
 
-def choices(sheet: Sheet, name: str, chances: Mapping[Pair, float], crossover: bool = False) -> list[Choice]:
-    """Return the entries of the outcomes that are nearest to a question's, with what the matcher sees of each."""
-    outcome, groups = Outcome(name, sheet), _by_outcome(sheet)
-    names = {
-        key: list(dict.fromkeys([key, own[0].outcome, *_parts(own[0]), *(n for one in own for n in one.other_names)]))
-        for key, own in groups.items()
-    }
-    vectors = encoded([outcome.name, *(bare(one) for own in names.values() for one in own)])
-    printed = {key: f"{key} ; {own[0].labels * (own[0].table is not None)}" for key, own in groups.items()}
-    in_words = {key: outcome.named_by(printed[key]) for key in groups}
+class _Nearest:
+    """A sheet's entries whose outcomes are nearest to a name, with what the matcher sees of each, whatever the arms."""
 
-    def nearness(key: str) -> float:
-        cosine = max(float(vectors[outcome.name][0] @ vectors[bare(one)][0]) for one in names[key])
-        return cosine + 0.5 * outcome.met_by(in_words[key] | terms_of(groups[key][0].context))
+    def __init__(self, sheet: Sheet, name: str) -> None:
+        self.sheet, self.outcome, self.groups = sheet, Outcome(name, sheet), _by_outcome(sheet)
+        self.days, self.unit, self.said = [time.days for time in times_in(name)], unit_in(name), _said("asked", name)
+        self.names = _names(sheet)
+        self.vectors = encoded([self.outcome.name, *(bare(one) for own in self.names.values() for one in own)])
+        self.keys = sorted(self.groups, key=self._nearness, reverse=True)[:NAMES_COMPARED]
+        self.of_name, self.of_entry = cache(self._of_name), cache(self._of_entry)
 
-    asked, unit = [time.days for time in times_in(name)], unit_in(name)
-    of_question, found = _said("asked", name), []
-    for key in sorted(groups, key=nearness, reverse=True)[:NAMES_COMPARED]:
-        alike = outcome.features(names[key])
-        of_name = max(alike[1:] or alike, key=lambda row: row["name cosine"] + row["name holds"]) | {
+    def _printed(self, key: str) -> str:
+        first = self.groups[key][0]
+        return f"{key} ; {first.labels * (first.table is not None)}"
+
+    def _nearness(self, key: str) -> float:
+        wanted, context = self.vectors[self.outcome.name][0], terms_of(self.groups[key][0].context)
+        cosine = max(float(wanted @ self.vectors[bare(one)][0]) for one in self.names[key])
+        return cosine + 0.5 * self.outcome.met_by(self.outcome.named_by(self._printed(key)) | context)
+
+    def _by_meaning(self, prefix: str, text: str) -> Features:
+        return by_meaning(prefix, self.vectors[self.outcome.name], encoded([text])[text])
+
+    def _of_name(self, key: str) -> Features:
+        outcome, first = self.outcome, self.groups[key][0]
+        alike, last = outcome.features(self.names[key]), first.outcome.rpartition(": ")[2]
+        return {
+            **max(alike[1:] or alike, key=lambda row: row["name cosine"] + row["name holds"]),
             "whole cosine": alike[0]["name cosine"],
             "whole least explained": alike[0]["name least explained"],
             "whole extra": alike[0]["extra"],
             "best cosine": max(row["name cosine"] for row in alike),
-            "own cosine": alike[min(1, len(alike) - 1) if groups[key][0].population else 0]["name cosine"],
+            "own cosine": alike[min(1, len(alike) - 1) if first.population else 0]["name cosine"],
+            **outcome.closeness("last", last),
+            **outcome.closeness("name", key),
+            **outcome.by_thesaurus("labels", first.outcome, " ; ".join([self._printed(key), *self.names[key]])),
+            **outcome.by_thesaurus("last", last, ""),
+            **self._by_meaning("last", bare(last)),
         }
-        last = groups[key][0].outcome.rpartition(": ")[2]
-        of_name |= outcome.closeness("last", last) | outcome.closeness("name", key)
-        of_name |= outcome.by_thesaurus("labels", groups[key][0].outcome, " ; ".join([printed[key], *names[key]]))
-        of_name |= outcome.by_thesaurus("last", last, "")
-        of_name |= by_meaning("last", vectors[outcome.name], encoded([bare(last)])[bare(last)])
-        for entry in groups[key]:
-            if not (made := _result(sheet, entry, chances, crossover)):
-                continue
-            labels = terms_of(f"{' '.join(names[key])} {spell_out(entry.labels, sheet)}")
-            around = labels | terms_of(context := spell_out(entry.context, sheet))
-            setting = f"{bare(names[key][-1])}, {bare(context)}" if entry.table is not None else bare(entry.labels)
-            facts, statistic = made[0].facts, entry.measurements[0].statistic
-            features = {
-                **of_name,
-                **of_question,
-                **_said("labelled", f"{entry.labels} {entry.time or ''}"),
-                **_said("captioned", entry.context if entry.table is not None else ""),
-                **_time_features(sheet, asked, entry, groups[key]),
-                **outcome.missed_by(around | in_words[key]),
-                **by_meaning("setting", vectors[outcome.name], encoded([setting])[setting]),
-                "labels have words": outcome.words_in(f"{key} {entry.labels}"),
-                "all have words": outcome.words_in(f"{key} {entry.labels} {entry.context}"),
-                "differs": outcome.differs_from(entry.outcome, spell_out(entry.labels, sheet)),
-                "labels hold": outcome.met_by(labels),
-                "all hold": outcome.met_by(around),
-                "population held": share(terms_of(entry.population or ""), outcome.terms),
-                "subgroup": entry.subgroup,
-                "same unit": unit == entry.unit if unit and entry.unit else -1,
-                "in table": entry.table is not None,
-                "confirmations": entry.confirmations,
-                "of events": statistic == "events",
-                "of medians": statistic == "median",
-                "only contrast": not entry.measurements[0].is_of_one_arm,
-                "has interval": z_of_arms(facts) is not None or facts.ci_low is not None or facts.se is not None,
-                "labelling": made[0].confidence,
-                "primary": entry.primary,
-                "other names": len(entry.other_names),
-                "significant": made[0].direction in ("increases", "decreases"),
-                "in statements": _times_stated(sheet, entry.outcome),
-                "pair": made[1],
-            }
-            for word in ("change", "all", "completers", "adjusted", "follow-up"):
-                features[f"agrees on {word}"] = (2 * features.get(f"labelled {word}", 0) - 1) * features.get(
-                    f"asked {word}", 0
-                )
-            found.append(Choice(entry, *made, features))
+
+    def _of_entry(self, key: str, at: int) -> Features:
+        sheet, outcome, entry = self.sheet, self.outcome, self.groups[key][at]
+        labels = terms_of(f"{' '.join(self.names[key])} {spell_out(entry.labels, sheet)}")
+        around = labels | terms_of(context := spell_out(entry.context, sheet))
+        setting = f"{bare(self.names[key][-1])}, {bare(context)}" if entry.table is not None else bare(entry.labels)
+        labelled, statistic = _said("labelled", f"{entry.labels} {entry.time or ''}"), entry.measurements[0].statistic
+        return {
+            **self.of_name(key),
+            **self.said,
+            **labelled,
+            **{
+                f"agrees on {word}": (2 * labelled.get(f"labelled {word}", 0) - 1) * self.said.get(f"asked {word}", 0)
+                for word in ("change", "all", "completers", "adjusted", "follow-up")
+            },
+            **_said("captioned", entry.context if entry.table is not None else ""),
+            **_time_features(sheet, self.days, entry, self.groups[key]),
+            **outcome.missed_by(around | outcome.named_by(self._printed(key))),
+            **self._by_meaning("setting", setting),
+            "labels have words": outcome.words_in(f"{key} {entry.labels}"),
+            "all have words": outcome.words_in(f"{key} {entry.labels} {entry.context}"),
+            "differs": outcome.differs_from(entry.outcome, spell_out(entry.labels, sheet)),
+            "labels hold": outcome.met_by(labels),
+            "all hold": outcome.met_by(around),
+            "population held": share(terms_of(entry.population or ""), outcome.terms),
+            "subgroup": entry.subgroup,
+            "same unit": self.unit == entry.unit if self.unit and entry.unit else -1,
+            "in table": entry.table is not None,
+            "confirmations": entry.confirmations,
+            "of events": statistic == "events",
+            "of medians": statistic == "median",
+            "only contrast": not entry.measurements[0].is_of_one_arm,
+            "primary": entry.primary,
+            "other names": len(entry.other_names),
+            "in statements": _times_stated(sheet, entry.outcome),
+        }
+
+
+_nearest = lru_cache(maxsize=64)(_Nearest)
+
+
+def _of_result(result: Result, pair: float) -> Features:
+    facts = result.facts
+    return {
+        "has interval": z_of_arms(facts) is not None or facts.ci_low is not None or facts.se is not None,
+        "labelling": result.confidence,
+        "significant": result.direction in ("increases", "decreases"),
+        "pair": pair,
+    }
+
+
+def choices(sheet: Sheet, name: str, probabilities: Mapping[Pair, float], crossover: bool = False) -> list[Choice]:
+    """Return the entries of the outcomes that are nearest to a question's, with what the matcher sees of each."""
+    nearest = _nearest(sheet, name)
+    found = [
+        Choice(entry, *made, nearest.of_entry(key, at) | _of_result(*made))
+        for key in nearest.keys
+        for at, entry in enumerate(nearest.groups[key])
+        if (made := _result(sheet, entry, probabilities, crossover))
+    ]
     for key in _RANKED:
         best = sorted({one.features[key] for one in found}, reverse=True)
         for one in found:

@@ -34,7 +34,7 @@ _SAYS_NOTHING = frozenset(
     )
 )
 _ANOTHER_THING = frozenset(plain_terms("resistance sensitivity expression receptor particle intake non"))
-_DENIED = re.compile(r"(?i)\b(?:no(?![.\w]| of)|none?|not|never|absen\w+|without|free)\b")
+_DENIED = re.compile(r"(?i)\b(?:no(?![.\w]| of)|none?|not|never|absen\w+|without|free(?= of| from|$)|(?<=[-‐])free)\b")
 
 
 @lru_cache(maxsize=50_000)

@@ -1,6 +1,7 @@
 """The encoder that reads a question and an entry's labels together, and so can tell near neighbours apart."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,6 +38,13 @@ def pieces_of(question: str, description: str) -> Pieces:
 
 
 def rerank(question: str, descriptions: Sequence[str]) -> list[float]:
+    scores = _scores(question, tuple(sorted(descriptions)))
+    return [scores[text] for text in descriptions]
+
+
+@lru_cache(maxsize=256)
+def _scores(question: str, descriptions: tuple[str, ...]) -> dict[str, float]:
+    """Each arm of a trial asks the same."""
     model = encoder("reranker")
     firsts = np.array([one[0] for one in model.vectors([pieces_of(question, text) for text in descriptions])])
-    return [float(score) for score in model.head("score", np.tanh(model.head("pool", firsts)))[:, 0]]
+    return dict(zip(descriptions, model.head("score", np.tanh(model.head("pool", firsts)))[:, 0].tolist(), strict=True))
