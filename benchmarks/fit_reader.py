@@ -19,7 +19,7 @@ from edgeproof.core.trials.models import WEIGHTS
 
 from datasets import parser
 
-MADE_UP_PAPERS = 450
+MADE_UP_PAPERS = 700
 
 
 def main() -> None:

@@ -59,7 +59,7 @@ class Paper:
         self.id, self.chance = f"{MADE_UP}{number}", random.Random(number)
         chance, (treatments, outcomes) = self.chance, real_names()
         names = [*chance.sample(treatments, chance.choice((1, 1, 1, 2))), chance.choice(CONTROLS)]
-        self.style = chance.choice(("plain", "plain", "plain", "short", "code", "code", "generic", "active"))
+        self.style = chance.choice(("plain", "plain", "plain", "short", "code", "code", "generic", "active", "active"))
         names[-1] = chance.choice(treatments) if self.style == "active" else names[-1]
         self.arms = {}
         for letter, name in zip("ABC", names, strict=False):
@@ -78,6 +78,13 @@ class Paper:
                 "aliases": [label],
             }
         self.order = chance.choice([list(self.arms)] * 3 + [list(self.arms)[::-1]])
+        self.is_titled = number % 4 > 0
+        self.explains_codes = (
+            self.style != "code" or number % 3 > 0 or len({a["size"] for a in self.arms.values()}) < len(names)
+        )
+        """Otherwise only the sizes show whose each code is."""
+        self.tabled = [key for key in self.order if key != "B" or len(names) < 3 or number % 5 > 1]
+        """A table may leave out one arm of three."""
         self.spread, self.brackets, self.counts = (
             chance.choice(("mean_sd", "mean_sd", "mean_se", "mean_ci")),
             chance.random() < 0.4,
@@ -155,10 +162,10 @@ class Paper:
     def opening(self, sized: bool) -> str:
         def named(letter: str) -> str:
             arm = self.arms[letter]
-            aside = [arm["aliases"][0].replace("Group", "group")] * (self.style in ("short", "code")) + [
-                f"n = {arm['size']}"
-            ] * sized
-            aside = ["control"] * (self.style == "active" and arm["control"] and self.chance.random() < 0.5) + aside
+            aside = [arm["aliases"][0].replace("Group", "group")] * (
+                self.style in ("short", "code") and self.explains_codes
+            ) + [f"n = {arm['size']}"] * sized
+            aside = ["control"] * (self.style == "active" and arm["control"] and self.chance.random() < 0.7) + aside
             return arm["name"] + (f" ({', '.join(aside)})" if aside else "")
 
         *first, last = map(named, self.order)
@@ -170,7 +177,7 @@ class Paper:
             )
         )
         allocation = f"{lead} {', '.join(first)} or {last}."
-        if self.style == "code" and self.chance.random() < 0.5:
+        if self.style == "code" and self.chance.random() < 0.5 and self.explains_codes:
             parts = (
                 f"{arm['aliases'][0].replace('Group', 'group')}{' (n = ' + str(arm['size']) + ')' if sized else ''} received {arm['name']}"
                 for key, arm in self.arms.items()
@@ -180,6 +187,8 @@ class Paper:
             ("{} in adults: a randomised trial", "Effect of {} on " + self.outcomes[0].name.lower(), "A trial of {}")
         )
         self.labels["abstract"].append(allocation)
+        if not self.is_titled:
+            return f"{allocation}\n\n"
         return f"# {title.format(self.arms['A']['name'])}\n\n## Methods\n\n{allocation}\n\n## Results\n\n"
 
     def sentences(self) -> str:
@@ -197,7 +206,7 @@ class Paper:
             p, (time, tag) = f"p = {self.test(*figures)}".replace("= <", "< "), chance.choice(TIMES)
             names = [
                 self.arms[letter]["aliases"][0].replace("Group", "group")
-                if self.style in ("short", "code")
+                if self.style in ("short", "code") and self.explains_codes
                 else self.arms[letter]["name"]
                 for letter in letters
             ]
@@ -270,7 +279,7 @@ class Paper:
         declared = self.declared(next((one.statistic for one in self.outcomes if one.statistic != "count"), "count"))
         arms = [
             (self.arms[key]["aliases"][0] + f" (n = {self.arms[key]['size']})" * sized, {"arm": key})
-            for key in self.order
+            for key in self.tabled
         ]
         outcomes = [
             (one.name + f", {self.declared(one.statistic)}" * (where == "label"), {"outcome": one})
@@ -293,7 +302,7 @@ class Paper:
         ]
         levels = [list(level) for level in zip(*(labels for labels, _ in columns), strict=True)]
         levels = levels if chance.random() < 0.5 else [[" ".join(labels) for labels, _ in columns]]
-        tested = len(self.arms) == 2 and "arm" in columns[0][1] and chance.random() < 0.6
+        tested = len(self.tabled) == 2 and "arm" in columns[0][1] and chance.random() < 0.6
         corner = declared.capitalize() if where == "corner" else chance.choice(("", "Outcome", "Variable"))
         rows = [
             [corner * (at == 0), *level, *[chance.choice(("p", "P value")) * (at == 0)] * tested]
@@ -369,10 +378,10 @@ class Paper:
             self.labels["absent"].append(f"{self.outcomes[0].name.lower()} at 3 years")
 
     def text(self) -> str:
-        sized = self.chance.random() < 0.5
+        sized = self.chance.random() < 0.5 or not self.explains_codes
         if self.chance.random() < 0.35:
             return self.opening(self.chance.random() < 0.75) + self.sentences()
-        opening = self.opening(not sized or self.chance.random() < 0.5)
+        opening = self.opening(not sized or self.chance.random() < 0.5 or not self.explains_codes)
         opening = "" if sized and self.style == "plain" and self.chance.random() < 0.4 else opening
         kinds = self.chance.choice([["outcome"]] * 8 + [["baseline", "outcome"], ["baseline"]])
         if kinds == ["baseline"]:

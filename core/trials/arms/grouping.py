@@ -16,7 +16,7 @@ from edgeproof.core.trials.likeness import share, with_leads
 from edgeproof.core.trials.tables.features import bag
 from edgeproof.core.trials.tables.labelling import DOSE
 
-SAME_ARM, NAMES_IT = 0.45, 0.35
+SAME_ARM, NAMES_IT = 0.45, 0.45
 """The probabilities from which two names are joined, and from which a name is given to an arm."""
 IS_AN_ARM = (0.15, 0.05, 0.35)
 """The probabilities from which a group of names is the first arm, the second, and a further one."""

@@ -17,7 +17,7 @@ from edgeproof.core.trials.matching.entries import LEAST_PAIR, Choice, choices
 from edgeproof.core.trials.matching.outcomes import bare
 from edgeproof.core.trials.matching.reranking import Reranker, described, rerank
 from edgeproof.core.trials.models import Models
-from edgeproof.core.trials.results import Z, difference, z_of_arms, z_of_p
+from edgeproof.core.trials.results import SURE_LABELS, Z, difference, z_of_arms, z_of_p
 
 ACCEPTED = 0.85
 """The probability from which a result is pooled. docs/reader-card.md says how it was chosen."""
@@ -30,6 +30,7 @@ SHORTLIST, RERANKED = 6, 4
 ACCEPTED_PAIR = 0.6
 ACUTE_DAYS = 3
 """With no time named, a result is the latest. That is no default for an outcome that ends within so many days."""
+SURE_OF_A_SENTENCE = 0.75
 MOST_DEVIATIONS = 3
 LEAST_OF_AN_ARM = 0.5
 MOST_UNEVEN = 2.2
@@ -167,12 +168,14 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "The arms lie so many deviations apart that the spreads may be standard errors."
     if features["differs"]:
         return f"What was measured is {choice.entry.outcome}."
-    if features["is baseline"]:
+    if features["is baseline"] or (features.get("captioned baseline") and features["entry labelling"] < SURE_LABELS):
         return "They may be the figures at baseline."
     if not features["times asked"] and features["times"] > 1 and features["latest days"] <= ACUTE_DAYS:
         return "It was measured at several times, hours apart. Name one in the outcome."
     if choice.result.facts.has_numbers and not features["has interval"] and choice.result.facts.p_value is None:
         return "The paper gives no spread, size or exact test to weigh these figures by."
+    if not features["in table"] and 0 <= features["figure labelling"] < SURE_OF_A_SENTENCE:
+        return "It is not clear which arm each figure is of."
     if features["uneven"] > math.log(MOST_UNEVEN) and not features["own totals"]:
         return "The arms' sizes are so unlike that one may be misread."
     if 0 <= features["of the arms"] < LEAST_OF_AN_ARM and not (choice.entry.population or choice.entry.subgroup):

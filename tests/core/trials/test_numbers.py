@@ -99,7 +99,8 @@ def test_standard_errors_give_the_differences_error_when_sizes_are_unknown():
         "Fasting glucose | 5.1 ± 0.3 | 5.6 ± 0.4",
         opening="# Teff or placebo for glucose\n\n",
     )
-    assert (read(document, intervention="teff")["estimate"], read(document, intervention="teff")["se"]) == (-0.5, 0.5)
+    found = first(document, intervention="teff")
+    assert (found["estimate"], found["se"]) == (-0.5, 0.5)
 
 
 def test_a_header_that_counts_nobody_gives_way_to_the_arms_size():
