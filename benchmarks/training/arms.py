@@ -121,13 +121,13 @@ def of_groups(trial: Trial, grouping: Grouping, letters: Letters) -> Labels:
     arms, best = trial.labels["arms"], {}
     known = {arm_terms(name) for arm in arms.values() for name in (arm["name"], *arm["aliases"])}
 
-    def worth(at: int) -> float:
+    def precedence(at: int) -> float:
         row, is_named = grouping.features[at], any(arm_terms(one.name) in known for one in grouping.groups[at])
         return (3 * row["tables"] + 3 * bool(row["tables"]) + math.log1p(row["mentions"] + row["weight"])) * (
             1 + is_named
         )
 
-    for at in sorted(range(len(grouping.groups)), key=worth, reverse=True):
+    for at in sorted(range(len(grouping.groups)), key=precedence, reverse=True):
         best.setdefault(_letter_of(grouping.groups[at], letters), at)
     order = [at for letter, at in best.items() if letter]
     # An abstract's arm that has none of the labelled names may still be among the groups.

@@ -158,10 +158,10 @@ def _examples(
     paper: str, sheet: Sheet, asked: EffectQuestion, direction: str | None, folds: Folds, **more: float
 ) -> Iterator[Example]:
     models = folds.unseen(paper)
-    chances = pairs(sheet, asked.intervention, asked.comparator, models)
-    figures = next((as_asked(one, asked) for one in ranked(sheet, asked, models, chances)), None)
-    for answer, features in answers_in_words(sheet, asked, chances, False, models, figures):
-        yield paper, features | more, likeliest(answer.chances) == direction
+    probabilities = pairs(sheet, asked.intervention, asked.comparator, models)
+    figures = next((as_asked(one, asked) for one in ranked(sheet, asked, models, probabilities)), None)
+    for answer, features in answers_in_words(sheet, asked, probabilities, False, models, figures):
+        yield paper, features | more, likeliest(answer.probabilities) == direction
 
 
 def _of_tables(trial: Trial) -> Iterator[tuple[EffectQuestion, str | None]]:
@@ -204,11 +204,11 @@ def direction_examples(papers: list[Marked], sheets: dict[Trial, Sheet], folds: 
 
 def fit_direction(folds: Folds, examples: list[Example]) -> None:
     rising = (
-        "chance",
-        "chance alone",
+        "probability",
+        "probability alone",
         "figures agree",
         "figures lean",
-        "least chance",
+        "least probability",
         "encoder",
         "speaks of it",
         "outcome_together",

@@ -123,8 +123,8 @@ def has_the_figures(choice: Choice, question: Question) -> bool:
 def asked_of(sheets: Sheets, folds: Folds) -> Iterator[tuple[Trial, Question, list[Choice]]]:
     for trial, sheet in sheets.items():
         for question in questions_of(trial):
-            chances = pairs(sheet, question.asked.intervention, question.asked.comparator, folds.unseen(trial.id))
-            yield trial, question, choices(sheet, question.outcome, chances) if chances else []
+            probabilities = pairs(sheet, question.asked.intervention, question.asked.comparator, folds.unseen(trial.id))
+            yield trial, question, choices(sheet, question.outcome, probabilities) if probabilities else []
 
 
 def fit_pairs(folds: Folds, sheets: Sheets) -> None:
@@ -198,8 +198,10 @@ def acceptance_rows(
         return [scores[without_times(question), text] for text in texts]
 
     for trial, question, own in listed:
-        chances = pairs(sheets[trial], question.asked.intervention, question.asked.comparator, folds.unseen(trial.id))
-        yield question, list(own), acceptance_features(sheets[trial], question.outcome, own, chances, reranker)
+        probabilities = pairs(
+            sheets[trial], question.asked.intervention, question.asked.comparator, folds.unseen(trial.id)
+        )
+        yield question, list(own), acceptance_features(sheets[trial], question.outcome, own, probabilities, reranker)
 
 
 def is_acceptable(question: Question, best: Choice) -> bool:

@@ -161,9 +161,9 @@ class Tagger(torch.nn.Module):
             if own := [
                 (vectors, one.tags[head]) for vectors, one in zip(words, batch, strict=True) if head in one.tags
             ]:
-                chances = self.heads[head](torch.cat([vectors for vectors, _ in own])).float().log_softmax(1)
+                probabilities = self.heads[head](torch.cat([vectors for vectors, _ in own])).float().log_softmax(1)
                 allowed = torch.tensor([tag for _, tags in own for tag in tags], dtype=torch.bool)
-                total = total - 0.5 * chances.masked_fill(~allowed, -1e4).logsumexp(1).sum()
+                total = total - 0.5 * probabilities.masked_fill(~allowed, -1e4).logsumexp(1).sum()
         return (total + self._relation_loss(words, batch)) / len(batch)
 
     def _relation_loss(self, words: list[torch.Tensor], batch: list[Tagged]) -> torch.Tensor | float:

@@ -119,8 +119,8 @@ class Folds:
             self.file(name, fold).write_bytes(_as_onnx(booster, vectoriser.feature_names_, classes))
             self._loaded.pop((name, fold), None)
             if fold != "all":
-                chances = booster.predict(matrix[~chosen])
-                said[~chosen] = chances.argmax(1) if classes else chances > 0.5
+                probabilities = booster.predict(matrix[~chosen])
+                said[~chosen] = probabilities.argmax(1) if classes else probabilities > 0.5
         real = np.array([not paper.startswith(MADE_UP) for paper, _, _ in examples])
         said, answers = said[real], answers[real]
         right, commonest = (said == answers).mean(), np.bincount(answers).max() / len(answers)

@@ -107,11 +107,11 @@ class Arm:
     """The paper's words on what it was given."""
     corrected: tuple[str, ...] = ()
     """The names of the parts that a person set."""
-    chance: float = 1.0
+    probability: float = 1.0
     """The probability that it is one of the trial's arms, and not a stratum or a stray name."""
-    name_chances: tuple[tuple[str, float], ...] = ()
+    name_probabilities: tuple[tuple[str, float], ...] = ()
     """The probability that each name is this arm's and no other's. A name that is not listed is certain."""
-    size_chance: float = 1.0
+    size_probability: float = 1.0
     """The probability that its size is right, to within a tenth."""
     telling: float = 1.0
     """The probability that its name says what it received, as "programme" or the disease does not."""

@@ -90,7 +90,7 @@ def _main_results(reading: Sheet) -> list[Result]:
     def finding(result: Result) -> tuple[object, ...]:
         return result.intervention, result.comparator, meaning(spell_out(_outcome(result, reading), reading))
 
-    def worth(result: Result) -> tuple[float, ...]:
+    def precedence(result: Result) -> tuple[float, ...]:
         is_typed = bool(result.corrected_by and not result.entry)
         entry, days = reading.entry_by_id.get(result.entry or ""), days_of(result, reading)
         is_final = not entry or entry.stage != "change"
@@ -103,7 +103,7 @@ def _main_results(reading: Sheet) -> list[Result]:
         is_whole = one.direction and one.finding not in ("subgroup", "association")
         is_out = not one.corrected_by and any(finding(one) == finding(out) and restates(one, out) for out in excluded)
         if is_whole and one.state != "proposed" and not (one.excluded or is_out):
-            best[finding(one)] = max(best.get(finding(one), one), one, key=worth)
+            best[finding(one)] = max(best.get(finding(one), one), one, key=precedence)
     return list(best.values())
 
 

@@ -57,7 +57,7 @@ class TrainedEncoder:
         """Apply one linear head to the last axis."""
         return np.asarray(vectors @ self._heads[f"{name}.weight"].T + self._heads[f"{name}.bias"])
 
-    def chances(self, name: str, vectors: Vectors) -> Vectors:
+    def probabilities(self, name: str, vectors: Vectors) -> Vectors:
         """Return a head's outputs as probabilities."""
         scores = self.head(name, vectors)
         raised = np.exp(scores - scores.max(axis=-1, keepdims=True))

@@ -26,9 +26,9 @@ _RATES = np.arange(5, 96) / 100
 _NOTE = " The probability starts from a base rate of "
 
 
-def estimate(chances: Sequence[float]) -> float:
+def estimate(probabilities: Sequence[float]) -> float:
     """Return the likeliest base rate, given each claim's probability at even odds. A weak prior draws it to a half."""
-    given, rates = np.array(chances), _RATES[:, None]
+    given, rates = np.array(probabilities), _RATES[:, None]
     likelihood = np.log(rates * given + (1 - rates) * (1 - given)).sum(axis=1)
     return float(_RATES[np.argmax(likelihood + np.log(_RATES * (1 - _RATES)))])
 
@@ -60,11 +60,11 @@ class BaseRates:
 
     def revised(self, verdicts: Iterable[Verdict]) -> "BaseRates":
         """Return the rates as estimated from a sample of verdicts. Those that would hardly change stay."""
-        chances, rates = defaultdict(list), dict(self.estimated)
+        probabilities, rates = defaultdict(list), dict(self.estimated)
         for verdict in verdicts:
             if judge := self._judge(verdict):
-                chances[judge].append(_at_even_odds(verdict).probability)
-        for judge, found in chances.items():
+                probabilities[judge].append(_at_even_odds(verdict).probability)
+        for judge, found in probabilities.items():
             if len(found) >= FEWEST_VERDICTS and abs((rate := estimate(found)) - rates.get(judge, EVEN)) > LEAST_CHANGE:
                 rates[judge] = rate
         return replace(self, estimated=rates)

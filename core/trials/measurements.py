@@ -43,16 +43,20 @@ def _as(statistic: str, figure: Figure) -> tuple[Statistic, Numbers] | None:
     return ("median", {"median": value}) if statistic == "median" else None
 
 
-def of_arms(figures: Sequence[Figure], chances: Mapping[str, float]) -> tuple[Statistic, list[Numbers], float] | None:
+def of_arms(
+    figures: Sequence[Figure], probabilities: Mapping[str, float]
+) -> tuple[Statistic, list[Numbers], float] | None:
     """Return the likeliest statistic that all the arms' figures can be, their numbers, and its probability."""
-    read = {name: [_as(name, figure) for figure in figures] for name in chances}
-    possible = {name: chance for name, chance in chances.items() if None not in read[name] or name == "other"}
+    read = {name: [_as(name, figure) for figure in figures] for name in probabilities}
+    possible = {
+        name: probability for name, probability in probabilities.items() if None not in read[name] or name == "other"
+    }
     best = max(possible, key=lambda name: possible[name] / (OTHER_ODDS if name == "other" else 1))
     if best == "other":
         return None
     found = [one for one in read[best] if one]
     numbers = [own | ({"total": f.size} if f.size else {}) for (_, own), f in zip(found, figures, strict=True)]
-    agreeing = sum(chance for name, chance in possible.items() if read[name] == read[best])
+    agreeing = sum(probability for name, probability in possible.items() if read[name] == read[best])
     return found[0][0], numbers, agreeing / sum(possible.values())
 
 

@@ -13,7 +13,7 @@ from edgeproof.core.judges.evidence import Evidence
 from edgeproof.core.judges.trials.answers import answers_in
 from edgeproof.core.synthesis.units import days_in
 from edgeproof.core.trials.bias import overall
-from edgeproof.core.trials.directions.weighing import Chances
+from edgeproof.core.trials.directions.weighing import Probabilities
 from edgeproof.core.trials.matching.answers import Found
 from edgeproof.core.trials.reader import reading_of
 
@@ -22,27 +22,27 @@ SUREST = 0.99
 """The probability of a person's result. No reading is surer."""
 
 
-def probability_of(effect: Effect, chances: Chances) -> float:
+def probability_of(effect: Effect, probabilities: Probabilities) -> float:
     """Return the probability that a claim of this effect is true."""
-    return 1 - chances["has_no_effect_on"] if effect == "affects" else chances[effect]
+    return 1 - probabilities["has_no_effect_on"] if effect == "affects" else probabilities[effect]
 
 
-def _chances(found: Found) -> Chances:
+def _probabilities(found: Found) -> Probabilities:
     result = found.result
-    chances: Chances = dict.fromkeys(("increases", "decreases", "has_no_effect_on"), 1 / 3)
+    probabilities: Probabilities = dict.fromkeys(("increases", "decreases", "has_no_effect_on"), 1 / 3)
     if not result.direction:
-        return chances
+        return probabilities
     sure = SUREST if result.corrected_by else min(result.confidence, SUREST)
     if result.doubt:  # It is right with that probability, and otherwise says nothing.
-        own = found.chances or dict.fromkeys(chances, 0.0) | {result.direction: 1.0}
-        return {direction: sure * own[direction] + (1 - sure) / 3 for direction in chances}
-    return dict.fromkeys(chances, (1 - sure) / 2) | {result.direction: sure}
+        own = found.probabilities or dict.fromkeys(probabilities, 0.0) | {result.direction: 1.0}
+        return {direction: sure * own[direction] + (1 - sure) / 3 for direction in probabilities}
+    return dict.fromkeys(probabilities, (1 - sure) / 2) | {result.direction: sure}
 
 
 def _attestation(document: Document, found: Found, effect: Effect) -> Attestation:
     result, sheet = found.result, reading_of(document)
     is_whole = result.finding != "subgroup" and bool(result.direction or result.facts.has_numbers)
-    probability = probability_of(effect, _chances(found)) if is_whole and result.direction else 0.5
+    probability = probability_of(effect, _probabilities(found)) if is_whole and result.direction else 0.5
     stance: Stance = (
         "neutral"
         if result.state == "proposed" or probability == 0.5

@@ -84,7 +84,7 @@ def candidates(
             assert cell.arm_cell
             order[one := named(cell.arm, cell.arm_cell.start, cell.arm_cell.end)] = None
             one.tables.setdefault(at, len(order) - 1)
-            one.figures, one.sureness = one.figures + cell.arm_chance, max(one.sureness, cell.arm_chance)
+            one.figures, one.sureness = one.figures + cell.arm_probability, max(one.sureness, cell.arm_probability)
             one.sizes |= {size_in(cell.place.labels if cell.arm_in_row else cell.place.headers)} - {0}
             if likeliest(cell.role) == "size" and cell.place.figure:
                 one.sizes.add(cell.place.figure.value.value)
@@ -94,8 +94,8 @@ def candidates(
         for mention in sentence.tags.arms:
             for name in filter(_is_a_name, arm_names(mention.text, document)):
                 one = named(name, offset + mention.start, offset + mention.end)
-                one.tagged[role] += mention.chance  # type: ignore[assignment]
-                one.control += mention.chance * mention.control
+                one.tagged[role] += mention.probability  # type: ignore[assignment]
+                one.control += mention.probability * mention.control
         for group in _GROUP.finditer(sentence.text):
             name = f"group {group['code']}" if group["code"] else group["word"] or group["aside"]
             named(name, offset + group.start(), offset + group.end()).as_group += 1
@@ -117,7 +117,7 @@ def candidates(
         for agent in dict.fromkeys(link.agent for link in sentence.tags.links):
             for name in filter(is_name, arm_names(agent.text, document)):
                 acting.append(one := named(name, offset + agent.start, offset + agent.end))
-                one.acts += agent.chance
+                one.acts += agent.probability
         if sentence.text in document.headline:
             titled += [named(name, offset, sentence.sentence.end) for name in _phrases(sentence.text, document)]
     for further, most in ((titled, MOST_FROM_THE_TITLE), (sorted(acting, key=lambda one: -one.acts), MOST_ACTING)):

@@ -44,11 +44,13 @@ class Grouping:
         features, groups = names.pair_features(), {one: [one] for one in names.found}
         alike = self.models("same-arm").probability([*features.values()])
         likely = sorted(zip(features, alike, strict=True), key=_falling)
-        self.chances: Mapping[Pair, float] = dict(likely) | {(b, a): chance for (a, b), chance in likely}
-        for (first, second), chance in likely:
+        self.probabilities: Mapping[Pair, float] = dict(likely) | {
+            (b, a): probability for (a, b), probability in likely
+        }
+        for (first, second), probability in likely:
             a, b = groups[first], groups[second]
             are_apart = a is b or _tables(a) & _tables(b)
-            if chance > SAME_ARM and not are_apart and fmean(self._across(a, b)) > SAME_ARM / 2:
+            if probability > SAME_ARM and not are_apart and fmean(self._across(a, b)) > SAME_ARM / 2:
                 groups |= dict.fromkeys(joined := a + b, joined)
         self.groups = [
             sorted(group, key=lambda one: (len(one.tables), one.figures, names.counts[one] + one.weight), reverse=True)
@@ -58,7 +60,7 @@ class Grouping:
         self.features = self.group_features(self.groups)
 
     def _across(self, first: Group, second: Group) -> list[float]:
-        return [self.chances[pair] for pair in product(first, second) if pair in self.chances] or [-1.0]
+        return [self.probabilities[pair] for pair in product(first, second) if pair in self.probabilities] or [-1.0]
 
     def _holds(self, name: Candidate, group: Group) -> bool:
         """Return whether a name has all the words of one in a group, and more."""
@@ -146,11 +148,13 @@ class Grouping:
             rows = [self.next_features(at, list(chosen)) for at in left]
             likely = self.models("next-arm").probability(rows)
             # Trials of many doses are too few to learn that another dose of an arm is an arm too.
-            chances = [max(chance, row.get("another dose", 0)) for chance, row in zip(likely, rows, strict=True)]
-            alone = alone or chances
-            if max(chances) < IS_AN_ARM[min(len(chosen), 2)]:
+            probabilities = [
+                max(probability, row.get("another dose", 0)) for probability, row in zip(likely, rows, strict=True)
+            ]
+            alone = alone or probabilities
+            if max(probabilities) < IS_AN_ARM[min(len(chosen), 2)]:
                 break
-            chosen[left[chances.index(max(chances))]] = max(chances)
+            chosen[left[probabilities.index(max(probabilities))]] = max(probabilities)
         tables = _tables(one for at in chosen for one in self.groups[at])
         rival = max((alone[at] for at in left if tables & _tables(self.groups[at])), default=0)
         return {at: chosen[at] * (1 - rival / 2) for at in sorted(chosen)}
@@ -177,15 +181,18 @@ class Grouping:
             **bag("name", name.name),
         }
         for arm, own, words in zip(arms, rest, terms, strict=True):
-            chances, telling = self._across([name], own), words.difference(*(one for one in terms if one is not words))
+            probabilities, telling = (
+                self._across([name], own),
+                words.difference(*(one for one in terms if one is not words)),
+            )
             features = self.features[self.groups.index(arm)]
             rows.append(
                 names.figure_features([name], own)
                 | {f"arm {key}": features[key] for key in ("control weight", "best control", "best code", "tables")}
                 | {
-                    "likest": max(chances),
-                    "like": fmean(chances),
-                    "like the best": self.chances.get((name, arm[0]), -1),
+                    "likest": max(probabilities),
+                    "like": fmean(probabilities),
+                    "like the best": self.probabilities.get((name, arm[0]), -1),
                     "group like": fmean(self._across(group, own)) if group is not arm else -1,
                     "joined": group is arm,
                     "others": len(own),
@@ -212,15 +219,15 @@ class Grouping:
         found = [{arm[0]: 1.0} for arm in arms]
         for name in self.names.found if arms else ():
             if all(name is not arm[0] for arm in arms):
-                chances = self.models("arm-of").probability(self.owner_features(name, arms))
-                if (best := max(chances)) > NAMES_IT:
-                    found[chances.index(best)][name] = best**2 / sum(chances)
+                probabilities = self.models("arm-of").probability(self.owner_features(name, arms))
+                if (best := max(probabilities)) > NAMES_IT:
+                    found[probabilities.index(best)][name] = best**2 / sum(probabilities)
         return [self._plain(own) for own in found]
 
     def _plain(self, own: Mapping[Candidate, float]) -> dict[Candidate, float]:
         """Return an arm's names without those that only add a stratum or an outcome, and with one for each table."""
         kept: dict[Candidate, float] = {}
-        for name, chance in sorted(own.items(), key=_falling):
+        for name, probability in sorted(own.items(), key=_falling):
             mates = [one for one in self.names.found if one is not name and one.tables.keys() & name.tables.keys()]
             added = (
                 arm_terms(name.name) - arm_terms(one.name) for one in own if one.tables and self._holds(name, [one])
@@ -228,7 +235,7 @@ class Grouping:
             is_qualified = any(words and words <= arm_terms(one.name) for words in added for one in mates)
             is_one_of_several = any(one in own for one in mates) and self._holds(name, list(own))
             if not kept or not (is_qualified or is_one_of_several or _tables(kept) & name.tables.keys()):
-                kept[name] = chance
+                kept[name] = probability
         return kept
 
     def control_leans(self, assigned: Sequence[Owned]) -> list[float]:
@@ -251,13 +258,17 @@ class Grouping:
             (best, telling), name, group = named[at], shown_as[at], list(own)
             if sum(other.lower() == name.lower() for other in shown_as) > 1:
                 name = f"{name} ({group[0].name})" if best is not group[0] else name
-            chances = {name: own.get(best, telling)} | {spelling: own[one] for one in own for spelling in one.spellings}
+            probabilities = {name: own.get(best, telling)} | {
+                spelling: own[one] for one in own for spelling in one.spellings
+            }
             is_control = len(assigned) > 1 and lean > min(leans) and (lean == max(leans) or lean > 0.5)
             others = [one for other in assigned if other is not own for one in other]
             said = ascii_uppercase[at % 26] * (1 + at // 26), self.names.received(group, others)
-            doubts = tuple((one, round(chance, 3)) for one, chance in chances.items() if chance < 1)
-            arm = Arm(name, (*chances,), None, is_control, best.start, best.end, None, *said)
-            arms.append(replace(arm, chance=round(sure, 3), name_chances=doubts, telling=round(telling, 3)))
+            doubts = tuple(
+                (one, round(probability, 3)) for one, probability in probabilities.items() if probability < 1
+            )
+            arm = Arm(name, (*probabilities,), None, is_control, best.start, best.end, None, *said)
+            arms.append(replace(arm, probability=round(sure, 3), name_probabilities=doubts, telling=round(telling, 3)))
         return arms
 
 

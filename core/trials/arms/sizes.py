@@ -55,12 +55,12 @@ def _in_sentence(sentence: Figures, models: Models) -> Iterator[Count]:
     tagged = sentence.sentence
     for (one, number), role in zip(counts, roles, strict=True):
         if role["size"] > MAY_BE_A_SIZE:
-            chances = models("size-arm").probability(sentence.arm_features(one))
+            probabilities = models("size-arm").probability(sentence.arm_features(one))
             span = tagged.sentence.start + number.start, tagged.sentence.start + number.end
-            for arm, chance in zip(sentence.arms, chances, strict=True):
-                weight = chance**2 / max(chances) * math.sqrt(role["size"])
+            for arm, probability in zip(sentence.arms, probabilities, strict=True):
+                weight = probability**2 / max(probabilities) * math.sqrt(role["size"])
                 said = dict.fromkeys((f"says {word.lower()}" for word in _SAYS.findall(sentence.text)), weight)
-                said |= {"a size": role["size"], "its own": chance, "in a sentence": weight}
+                said |= {"a size": role["size"], "its own": probability, "in a sentence": weight}
                 yield Count(arm.id, int(number.value), span, weight, said | {"in the opening": weight * tagged.opening})
 
 
@@ -119,15 +119,17 @@ def with_sizes(document: Document, arms: Sequence[Arm], counts: Sequence[Count],
     """Return the arms, each with its likeliest size unless that is unlikely."""
     features, found, borrowed = size_features(document, arms, counts), [], set()
     for arm in arms:
-        chances = dict(zip(features[arm.id], models("arm-size").probability([*features[arm.id].values()]), strict=True))
-        best = max(chances, key=chances.__getitem__, default=0)
-        near = sum(chance for size, chance in chances.items() if abs(size - best) <= NEARLY * best)
+        probabilities = dict(
+            zip(features[arm.id], models("arm-size").probability([*features[arm.id].values()]), strict=True)
+        )
+        best = max(probabilities, key=probabilities.__getitem__, default=0)
+        near = sum(probability for size, probability in probabilities.items() if abs(size - best) <= NEARLY * best)
         if near > IS_THE_SIZE:
             source = max((one for one in counts if (one.arm, one.size) == (arm.id, best)), key=lambda one: one.weight)
             if best == document.facts.participants and source.weight < 1:
                 borrowed.add(arm.id)
-            chance = round(near / max(sum(chances.values()), 1), 3)
-            arm = replace(arm, size=best, size_span=source.span, size_chance=chance)
+            probability = round(near / max(sum(probabilities.values()), 1), 3)
+            arm = replace(arm, size=best, size_span=source.span, size_probability=probability)
         found.append(arm)
     # Unless a table gives it to one arm, the whole trial's size is every arm's or no arm's.
     is_shared = len({arm.size for arm in found}) == 1

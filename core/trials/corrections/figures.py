@@ -67,8 +67,8 @@ def with_arm(sheet: Sheet, old: Arm, values: Mapping[str, Any], former_size: int
     """Return the sheet with an arm changed. `former_size` is what the reader gave when the person saw it."""
     new = replace(old, **values, corrected=tuple(dict.fromkeys((*old.corrected, *values))))
     new = replace(new, names=tuple(dict.fromkeys((new.name, *old.names))))
-    new = replace(new, name_chances=()) if "name" in values else new
-    new = replace(new, size_span=None, size_chance=1.0) if "size" in values else new
+    new = replace(new, name_probabilities=()) if "name" in values else new
+    new = replace(new, size_span=None, size_probability=1.0) if "size" in values else new
 
     def other(arm: Arm) -> Arm:
         if "name" in values:  # Two arms that were mixed up must not both answer to one name.

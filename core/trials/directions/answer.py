@@ -16,13 +16,13 @@ from edgeproof.core.trials import wording
 from edgeproof.core.trials.directions.excerpts import Excerpt, SoughtTerms, clause_at, excerpts, mentions, query
 from edgeproof.core.trials.directions.report import Report, report
 from edgeproof.core.trials.directions.weighing import (
-    Chances,
+    Probabilities,
     Weighed,
     Weights,
-    chances_of,
     clearest,
     fitted,
     likeliest,
+    probabilities_of,
     weigh,
 )
 from edgeproof.core.trials.times import same_time, times_in
@@ -39,7 +39,7 @@ SILENT = 0.5
 
 @dataclass(frozen=True)
 class Answer:
-    chances: Chances
+    probabilities: Probabilities
     excerpt: Excerpt
     """The sentence that shows the most probable direction best."""
     subgroup: Excerpt | None
@@ -155,9 +155,9 @@ def _is_about_another_thing(excerpt: Excerpt, asked: SoughtTerms) -> bool:
 def _features(
     paper: Report, asked: EffectQuestion, terms: SoughtTerms, read: Sequence[Weighed], shown: Weighed
 ) -> Features:
-    chances, weights, excerpt = chances_of(read, fitted()), fitted(), shown.excerpt
-    direction, text = likeliest(chances), shown.excerpt.text
-    alone = [chances_of([one], weights)[direction] for one in read]
+    probabilities, weights, excerpt = probabilities_of(read, fitted()), fitted(), shown.excerpt
+    direction, text = likeliest(probabilities), shown.excerpt.text
+    alone = [probabilities_of([one], weights)[direction] for one in read]
     wanted, said = ([time.days for time in times_in(words)] for words in (asked.outcome, excerpt.statement.text))
     known = [term for term in (*terms.intervention, *terms.comparator, *terms.outcome) if paper.knows(term)]
     by_encoder = {"increases": shown.up, "decreases": shown.down, "has_no_effect_on": shown.same}
@@ -168,9 +168,9 @@ def _features(
             f"cue {name}": value * (1 if direction == "increases" else -1)
             for name, value in shown.cues.direction.items()
         },
-        "chance": chances[direction],
-        "chance alone": chances_of([shown], weights)[direction],
-        "least chance": min(alone),
+        "probability": probabilities[direction],
+        "probability alone": probabilities_of([shown], weights)[direction],
+        "least probability": min(alone),
         "encoder": by_encoder[direction],
         "silent": shown.silent,
         "no effect": direction == "has_no_effect_on",
@@ -200,7 +200,7 @@ def answer(sheet: Sheet, asked: EffectQuestion, pair: tuple[Arm, Arm] | None, st
     found = [one for one in excerpts(paper, terms) if not strict or _speaks_of(one, terms, paper)]
     if not (read := read_best(sheet, asked, terms, eligible(found), weights)):
         return None
-    chances = chances_of(read, weights)
-    shown = clearest(read, likeliest(chances), weights)
+    probabilities = probabilities_of(read, weights)
+    shown = clearest(read, likeliest(probabilities), weights)
     subgroup = next((one for one in found if one.finding == "subgroup" and one.outcome > WHOLE_NAME), None)
-    return Answer(chances, shown.excerpt, subgroup, _features(paper, asked, terms, read, shown))
+    return Answer(probabilities, shown.excerpt, subgroup, _features(paper, asked, terms, read, shown))

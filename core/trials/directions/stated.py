@@ -15,7 +15,7 @@ from edgeproof.core.trials.arms.mentions import arms_in
 from edgeproof.core.trials.directions.answer import SILENT, eligible, has_another_cause, names_arms
 from edgeproof.core.trials.directions.excerpts import Excerpt, SoughtTerms, clause_at, excerpt, query
 from edgeproof.core.trials.directions.report import report
-from edgeproof.core.trials.directions.weighing import Weighed, chances_of, clearest, fitted, likeliest, weigh
+from edgeproof.core.trials.directions.weighing import Weighed, clearest, fitted, likeliest, probabilities_of, weigh
 from edgeproof.core.trials.results import comparisons
 from edgeproof.core.trials.sentences.phrases import arm_names, is_name, outcome_names
 from edgeproof.core.trials.sentences.tagged import Tagged
@@ -65,8 +65,8 @@ def _time_point(found: Excerpt) -> str | None:
 
 
 def _result(asked: EffectQuestion, sentences: Sequence[Weighed]) -> Result:
-    chances = chances_of(sentences, fitted())
-    shown = clearest(sentences, direction := likeliest(chances), fitted()).excerpt
+    probabilities = probabilities_of(sentences, fitted())
+    shown = clearest(sentences, direction := likeliest(probabilities), fitted()).excerpt
     return Result(
         asked.intervention,
         asked.comparator,
@@ -75,7 +75,7 @@ def _result(asked: EffectQuestion, sentences: Sequence[Weighed]) -> Result:
         shown.finding,
         shown.statement.start,
         shown.statement.end,
-        confidence=round(chances[direction], 3),
+        confidence=round(probabilities[direction], 3),
         time_point=_time_point(shown),
     )
 

@@ -24,7 +24,7 @@ from edgeproof.core.trials.models import encoder, tokenizer
 from edgeproof.core.trials.sentences.words import words_of
 
 Weights = Mapping[str, Features]
-Chances = dict[Direction, float]
+Probabilities = dict[Direction, float]
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,14 @@ def weigh(sheet: Sheet, questions: Sequence[tuple[EffectQuestion, SoughtTerms, E
     found = []
     for (asked, query, excerpt), pieces, hidden in zip(questions, inputs, model.vectors(inputs), strict=True):
         named = hidden[np.array(pieces.marks) == OUTCOME]
-        chances = model.chances("answer", np.concatenate([hidden[0], named.sum(0) / max(len(named), 1)]))
+        probabilities = model.probabilities("answer", np.concatenate([hidden[0], named.sum(0) / max(len(named), 1)]))
         cues = read_cues(excerpt, query, spell_out(asked.outcome, sheet).lower())
-        found.append(Weighed(excerpt, cues, *chances.tolist()))
+        found.append(Weighed(excerpt, cues, *probabilities.tolist()))
     return found
 
 
 def pooled(sentences: Sequence[Weighed], weights: Weights) -> tuple[Features, Features]:
-    """Average the readers' opinions over the sentences, each by its chance of being the one to quote."""
+    """Average the readers' opinions over the sentences, each by its probability of being the one to quote."""
     scores = [one.score(weights) for one in sentences]
     shares = [math.exp(score - max(scores)) for score in scores]
     opinions = [one.opinions(weights) for one in sentences]
@@ -94,7 +94,7 @@ def pooled(sentences: Sequence[Weighed], weights: Weights) -> tuple[Features, Fe
     return mean(0), mean(1)
 
 
-def chances_of(sentences: Sequence[Weighed], weights: Weights) -> Chances:
+def probabilities_of(sentences: Sequence[Weighed], weights: Weights) -> Probabilities:
     """Return the probability of each direction, on these sentences together."""
     effect_opinions, upwards_opinions = pooled(sentences, weights)
     effect = sigmoid(dot(weights["blend_effect"], effect_opinions))
@@ -102,12 +102,12 @@ def chances_of(sentences: Sequence[Weighed], weights: Weights) -> Chances:
     return {"increases": effect * up, "decreases": effect * (1 - up), "has_no_effect_on": 1 - effect}
 
 
-def likeliest(chances: Chances) -> Direction:
-    return max(chances, key=chances.__getitem__)
+def likeliest(probabilities: Probabilities) -> Direction:
+    return max(probabilities, key=probabilities.__getitem__)
 
 
 def clearest(sentences: Sequence[Weighed], direction: Direction, weights: Weights) -> Weighed:
     """Return the sentence that shows a direction best."""
     return max(
-        sentences, key=lambda one: one.score(weights) + 2 * math.log(chances_of([one], weights)[direction] + 1e-9)
+        sentences, key=lambda one: one.score(weights) + 2 * math.log(probabilities_of([one], weights)[direction] + 1e-9)
     )

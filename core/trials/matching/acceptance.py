@@ -55,7 +55,7 @@ def acceptance_features(
     sheet: Sheet,
     name: str,
     listed: Mapping[Choice, tuple[float, str]],
-    chances: Mapping[Pair, float],
+    probabilities: Mapping[Pair, float],
     reranker: Reranker,
 ) -> list[Features]:
     """Return what may show that each listed choice is right: its match, its rivals, its labels and its tests."""
@@ -67,7 +67,7 @@ def acceptance_features(
     for one, (score, text) in listed.items():
         rivals = [other for other in listed if other is not one and not _same_effect(other.result, one.result)]
         rows.append(
-            _own_features(sheet, one, chances)
+            _own_features(sheet, one, probabilities)
             | {
                 "score": score,
                 "margin": score - max((listed[other][0] for other in rivals), default=0),
@@ -84,12 +84,14 @@ def acceptance_features(
     return rows
 
 
-def _turned(choice: Choice, chances: Mapping[Pair, float]) -> float:
+def _turned(choice: Choice, probabilities: Mapping[Pair, float]) -> float:
     """Return the probability of the choice's arms the other way round."""
-    return next((chance for (a, b), chance in chances.items() if (b.id, a.id) == choice.result.arms), 0.0)
+    return next(
+        (probability for (a, b), probability in probabilities.items() if (b.id, a.id) == choice.result.arms), 0.0
+    )
 
 
-def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> Features:
+def _own_features(sheet: Sheet, best: Choice, probabilities: Mapping[Pair, float]) -> Features:
     facts, entry = best.result.facts, best.entry
     z, figures = (
         z_of_arms(facts),
@@ -108,18 +110,23 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
         | {
             "change unmet": best.features.get("asked change", 0) * (entry.stage != "change"),
             "count unmet": best.features.get("asked count", 0) * (not best.features["of events"]),
-            "turned pair": _turned(best, chances) / best.pair,
-            "best pair": best.pair / max(chances.values()),
+            "turned pair": _turned(best, probabilities) / best.pair,
+            "best pair": best.pair / max(probabilities.values()),
             "other pair": max(
-                (chance for pair, chance in chances.items() if (pair[0].id, pair[1].id) != best.result.arms), default=0
+                (
+                    probability
+                    for pair, probability in probabilities.items()
+                    if (pair[0].id, pair[1].id) != best.result.arms
+                ),
+                default=0,
             ),
             "arms": len(sheet.arms),
             "arms in entry": sum(one.is_of_one_arm for one in entry.measurements),
             "entry labelling": entry.confidence,
             "figure labelling": min((one.confidence for one in figures), default=-1),
             "own totals": sum(bool(one.number("total")) for one in figures),
-            "sizes sure": min((arm.size_chance for arm in unsized), default=1),
-            "arms sure": min(arm.chance for arm in sheet.arms),
+            "sizes sure": min((arm.size_probability for arm in unsized), default=1),
+            "arms sure": min(arm.probability for arm in sheet.arms),
             "final unmet": best.features.get("asked final", 0) * (entry.stage != "final"),
             "named change unmet": best.features.get("asked change by name", 0) * (entry.stage != "change"),
             "has totals": bool(facts.intervention_total and facts.comparator_total),
@@ -133,7 +140,8 @@ def _own_features(sheet: Sheet, best: Choice, chances: Mapping[Pair, float]) -> 
             "of the arms": min((n / size for n, size in zip(totals, sizes, strict=True) if n and size), default=-1),
             "sizes printed": sum(size in _printed_totals(sheet) for size in sizes),
             "deviations apart": _deviations_apart(facts),
-            "pair in entry": best.pair / sum(c for (a, b), c in chances.items() if {a.id, b.id} <= measured | own_arms),
+            "pair in entry": best.pair
+            / sum(c for (a, b), c in probabilities.items() if {a.id, b.id} <= measured | own_arms),
             "entries": len(sheet.entries),
             "is contradicted": bool(entry.contradiction),
             "z": abs(z) if z is not None else -1,
@@ -155,7 +163,7 @@ def _deviations_apart(facts: StudyFacts) -> float:
     return abs(difference(facts) or 0) / spread if spread else -1
 
 
-def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
+def _doubt(choice: Choice, features: Features, probability: float) -> str | None:
     if choice.entry.contradiction:
         return choice.entry.contradiction
     if features["times met"] == 0 and features["time off"] > 0.2 and choice.entry.days is not None:
@@ -180,7 +188,7 @@ def _doubt(choice: Choice, features: Features, chance: float) -> str | None:
         return "The arms' sizes are so unlike that one may be misread."
     if 0 <= features["of the arms"] < LEAST_OF_AN_ARM and not (choice.entry.population or choice.entry.subgroup):
         return "They are of under half of an arm's people, who were not chosen at random."
-    return None if chance >= ACCEPTED else UNSURE
+    return None if probability >= ACCEPTED else UNSURE
 
 
 def as_asked(result: Result, asked: EffectQuestion) -> Result:
@@ -193,25 +201,27 @@ def ranked(
     sheet: Sheet,
     asked: EffectQuestion,
     models: Models,
-    chances: Mapping[Pair, float] | None = None,
+    probabilities: Mapping[Pair, float] | None = None,
     crossover: bool = False,
     reranker: Reranker = rerank,
 ) -> list[Result]:
     """Return the best few results for a question, each with its probability. At most the first is accepted."""
-    chances = pairs(sheet, asked.intervention, asked.comparator, models) if chances is None else chances
-    if max(chances.values(), default=0) < LEAST_PAIR or not (
-        found := choices(sheet, asked.outcome, chances, crossover)
+    probabilities = (
+        pairs(sheet, asked.intervention, asked.comparator, models) if probabilities is None else probabilities
+    )
+    if max(probabilities.values(), default=0) < LEAST_PAIR or not (
+        found := choices(sheet, asked.outcome, probabilities, crossover)
     ):
         return []
     listed = shortlist(sheet, found, models)
     if max(score for score, _ in listed.values()) < LEAST_SCORE:
         return []
-    rows = acceptance_features(sheet, asked.outcome, listed, chances, reranker)
+    rows = acceptance_features(sheet, asked.outcome, listed, probabilities, reranker)
     scored = zip(listed, rows, models("accept").probability(rows), strict=True)
-    (best, features, chance), *others = sorted(scored, key=lambda one: -one[2])[:MOST_PROPOSED]
-    first = replace(best.result, confidence=round(chance, 3), doubt=_doubt(best, features, chance))
+    (best, features, probability), *others = sorted(scored, key=lambda one: -one[2])[:MOST_PROPOSED]
+    first = replace(best.result, confidence=round(probability, 3), doubt=_doubt(best, features, probability))
     rest = [
         replace(one.result, confidence=round(own, 3), doubt="Other figures fit the question better.")
         for one, _, own in others
     ]
-    return [first, *rest] if chance > PROPOSED else []
+    return [first, *rest] if probability > PROPOSED else []

@@ -8,7 +8,7 @@ from edgeproof.core.domain.result import EffectQuestion, Result
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.text.meaning import has_rival, meaning
 from edgeproof.core.trials.chat.merging import READERS_DIFFER, surer
-from edgeproof.core.trials.directions.weighing import Chances
+from edgeproof.core.trials.directions.weighing import Probabilities
 from edgeproof.core.trials.matching.acceptance import UNSURE, as_asked, ranked
 from edgeproof.core.trials.matching.arms import Pair, pairs
 from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
@@ -28,7 +28,7 @@ class Found:
     result: Result
     narrower: str | None = None
     """What was measured, if that is one kind of the question's outcome."""
-    chances: Chances | None = None
+    probabilities: Probabilities | None = None
     """Of each direction, if it was read from words."""
 
 
@@ -105,11 +105,11 @@ def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     return figures
 
 
-def _heard(sheet: Sheet, asked: EffectQuestion, chances: Mapping[Pair, float]) -> Result | None:
+def _heard(sheet: Sheet, asked: EffectQuestion, probabilities: Mapping[Pair, float]) -> Result | None:
     """Return the result that a chat model gave under the question's names, as the sheet lists it."""
     if not sheet.second:
         return None
-    ids, arms = {one.id for one in sheet.second.results}, {(first.id, second.id) for first, second in chances}
+    ids, arms = {one.id for one in sheet.second.results}, {(first.id, second.id) for first, second in probabilities}
     own = (one for one in matches(sheet, asked) if one.result.id in ids and one.result.finding != "subgroup")
     found = (one.result for one in best_of(own, asked) if not one.narrower)
     return next((one for one in found if len(arms) != 1 or one.arms in (None, *arms)), None)
@@ -127,16 +127,21 @@ def _with_second_reader(words: Found | None, heard: Result | None) -> Found | No
 
 
 def _of_one_pair(
-    sheet: Sheet, asked: EffectQuestion, chances: Mapping[Pair, float], strict: bool, crossover: bool, models: Models
+    sheet: Sheet,
+    asked: EffectQuestion,
+    probabilities: Mapping[Pair, float],
+    strict: bool,
+    crossover: bool,
+    models: Models,
 ) -> Iterator[Found]:
-    best_few = ranked(sheet, asked, models, chances, crossover)
+    best_few = ranked(sheet, asked, models, probabilities, crossover)
     listed = [_as_listed(sheet, one) for one in best_few]
     if listed and not listed[0] and not best_few[0].doubt:
         return  # A person ruled out the figures that answer it.
     figures = [as_asked(one, asked) for one in listed if one]
-    stated = said(sheet, asked, chances, strict, models, next(iter(figures), None))
-    words = Found(stated.result, chances=stated.chances) if stated else None
-    words = _with_second_reader(words, _heard(sheet, asked, chances))
+    stated = said(sheet, asked, probabilities, strict, models, next(iter(figures), None))
+    words = Found(stated.result, probabilities=stated.probabilities) if stated else None
+    words = _with_second_reader(words, _heard(sheet, asked, probabilities))
     words = None if words and _is_overruled(sheet, words.result) else words
     if figures and words:
         figures[0] = _as_stated(sheet, figures[0], words.result)
@@ -186,11 +191,15 @@ def answers(
         return tuple(_of_a_record(sheet, asked, crossover))
     if is_ruled_on(sheet, asked) or not (sheet.entries or sheet.statements):
         return tuple(_by_name(sheet, asked))
-    chances = pairs(sheet, asked.intervention, asked.comparator, models)
-    best = next(iter(chances), None)
+    probabilities = pairs(sheet, asked.intervention, asked.comparator, models)
+    best = next(iter(probabilities), None)
     # Several doses of one treatment each have a result against the same control.
-    doses = [pair for pair, chance in chances.items() if chance > SURE_PAIR and best and pair[1] == best[1]]
-    each = [{pair: chances[pair]} for pair in doses] if len(doses) > 1 and not asked.comparator else [chances]
+    doses = [
+        pair for pair, probability in probabilities.items() if probability > SURE_PAIR and best and pair[1] == best[1]
+    ]
+    each = (
+        [{pair: probabilities[pair]} for pair in doses] if len(doses) > 1 and not asked.comparator else [probabilities]
+    )
     kinds: list[str | None] = [*_kinds(sheet, asked)]
     return tuple(
         replace(one, narrower=kind)

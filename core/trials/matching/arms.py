@@ -46,8 +46,8 @@ def _known(sheet: Sheet) -> tuple[dict[str, _Known], Terms, Terms, Counter[str]]
     """Return what is known of each arm, the terms of the title and the opening, and the findings' terms with counts."""
     arms = {}
     for arm in sheet.arms:
-        chances, received = dict(arm.name_chances), spell_out(arm.received, sheet)
-        names = {spell_out(name, sheet): chances.get(name, 1.0) for name in arm.names}
+        probabilities, received = dict(arm.name_probabilities), spell_out(arm.received, sheet)
+        names = {spell_out(name, sheet): probabilities.get(name, 1.0) for name in arm.names}
         terms = frozenset().union(*map(_terms, (*names, *arm.names)))
         arms[arm.id] = _Known(names, terms, _terms(received) | terms, f"{arm.name}: {received}")
     opening = spell_out(sheet.opening, sheet)
@@ -81,7 +81,7 @@ def _fits(name: str, other: str, sheet: Sheet) -> dict[str, Features]:
             "best fit": max(fits.values()),
             "sure fit": max(fit * arm.names[one] for one, fit in fits.items()),
             "sure words": sum(
-                max((chance for one, chance in arm.names.items() if term in arm_terms(one)), default=0)
+                max((probability for one, probability in arm.names.items() if term in arm_terms(one)), default=0)
                 for term in telling
             ),
             "head in names": share(head, arm.terms),
@@ -135,8 +135,8 @@ def arm_features(sheet: Sheet, arm: Arm, prefix: str) -> Features:
         "called treated": any(map(is_generic, arm.names)),
         "coded": any(map(is_code, arm.names)),
         "unnamed": not any(says_what_was_given(name) and not names_a_control(name) for name in arm.names),
-        "sure": arm.chance,
-        "name sure": dict(arm.name_chances).get(arm.name, 1.0),
+        "sure": arm.probability,
+        "name sure": dict(arm.name_probabilities).get(arm.name, 1.0),
         "described": len(arm.received),
         "names": len(arm.names),
         "unlike names": sum(own.isdisjoint(terms[0]) for own in terms),
@@ -175,5 +175,5 @@ def pair_features(sheet: Sheet, asked: EffectQuestion) -> dict[Pair, Features]:
 def pairs(sheet: Sheet, intervention: str, comparator: str | None, models: Models) -> dict[Pair, float]:
     """Return the probability of each pair of arms being the question's, the likeliest first."""
     features = pair_features(sheet, EffectQuestion(intervention, "", comparator)) if len(sheet.arms) > 1 else {}
-    chances = zip(features, models("pair").probability(list(features.values())), strict=True)
-    return dict(sorted(chances, key=lambda item: -item[1]))
+    probabilities = zip(features, models("pair").probability(list(features.values())), strict=True)
+    return dict(sorted(probabilities, key=lambda item: -item[1]))

@@ -159,12 +159,14 @@ def _times_stated(sheet: Sheet, outcome: str) -> int:
     return sum(terms <= terms_of(name) for one in sheet.statements for name in one.outcomes) if terms else -1
 
 
-def _result(sheet: Sheet, entry: Entry, chances: Mapping[Pair, float], crossover: bool) -> tuple[Result, float] | None:
+def _result(
+    sheet: Sheet, entry: Entry, probabilities: Mapping[Pair, float], crossover: bool
+) -> tuple[Result, float] | None:
     """Return an entry's result for the likeliest pair of arms that it has."""
-    for (first, second), chance in chances.items():
+    for (first, second), probability in probabilities.items():
         try:
-            if chance >= LEAST_PAIR and (result := result_of(sheet, entry, first, second, crossover)):
-                return result, chance
+            if probability >= LEAST_PAIR and (result := result_of(sheet, entry, first, second, crossover)):
+                return result, probability
         except MisreadError:
             return None
     return None

@@ -13,7 +13,7 @@ from edgeproof.core.text.spellings import plain_terms
 from edgeproof.core.trials.arms.mentions import arm_terms
 from edgeproof.core.trials.directions.answer import WHOLE_NAME, Answer, answer
 from edgeproof.core.trials.directions.report import report
-from edgeproof.core.trials.directions.weighing import Chances, likeliest
+from edgeproof.core.trials.directions.weighing import Probabilities, likeliest
 from edgeproof.core.trials.matching.acceptance import ACCEPTED_PAIR
 from edgeproof.core.trials.matching.arms import Pair, pairs
 from edgeproof.core.trials.matching.outcomes import Outcome
@@ -32,7 +32,7 @@ LIKELY_NAME = 0.3
 @dataclass(frozen=True)
 class Said:
     result: Result
-    chances: Chances
+    probabilities: Probabilities
     subgroup: Result | None
     is_likely_alone: bool
     """Whether it is likely whatever the figures show, and so can cast doubt on them."""
@@ -48,7 +48,7 @@ def _beside(found: Answer, figures: Result | None) -> Features:
     """Return how far the likeliest figures bear some words out, or go against them."""
     if not figures:
         return {}
-    direction, gap = likeliest(found.chances), difference(figures.facts) or 0
+    direction, gap = likeliest(found.probabilities), difference(figures.facts) or 0
     agrees = (2 * (figures.direction == direction) - 1) * bool(figures.direction)
     leans = math.copysign(bool(gap), gap) * {"increases": 1, "decreases": -1}.get(direction, 0)
     return {
@@ -62,15 +62,15 @@ def _beside(found: Answer, figures: Result | None) -> Features:
 def answers_in_words(
     sheet: Sheet,
     asked: EffectQuestion,
-    chances: Mapping[Pair, float],
+    probabilities: Mapping[Pair, float],
     strict: bool,
     models: Models,
     figures: Result | None,
 ) -> Iterator[tuple[Answer, Features]]:
     """Yield the answer to the question as it is worded, and under the paper's name for its outcome."""
-    pair, chance = next(iter(chances.items()), (None, -1.0))
+    pair, probability = next(iter(probabilities.items()), (None, -1.0))
     intervention = _in_its_words(asked.intervention, sheet)
-    intervention = intervention or (pair[0].name if pair and chance > SURE_PAIR else asked.intervention)
+    intervention = intervention or (pair[0].name if pair and probability > SURE_PAIR else asked.intervention)
     outcome = Outcome(asked.outcome, sheet)
     named = list(dict.fromkeys(name for statement in sheet.statements for name in statement.outcomes))
     likeness = dict(zip(named, outcome.likeness(named, models), strict=True))
@@ -78,7 +78,7 @@ def answers_in_words(
     wordings = [own or asked.outcome, *[nearest] * (not own and likeness.get(nearest, 0) > LIKELY_NAME)]
     for at, name in enumerate(wordings):
         worded = EffectQuestion(intervention, name, asked.comparator)
-        if found := answer(sheet, worded, pair if chance > LIKELY_PAIR else None, strict):
+        if found := answer(sheet, worded, pair if probability > LIKELY_PAIR else None, strict):
             here = [likeness[name] for name in found.excerpt.statement.outcomes]
             yield (
                 found,
@@ -86,7 +86,7 @@ def answers_in_words(
                 | (outcome.features([name])[0] if at else {})
                 | _beside(found, figures)
                 | {
-                    "pair": chance,
+                    "pair": probability,
                     "reworded": at,
                     "outcome here": max(here, default=-1),
                     "outcome anywhere": likeness.get(nearest, -1),
@@ -107,32 +107,36 @@ def _may_be_untested(sheet: Sheet, asked: EffectQuestion, pair: float, models: M
     if asked.comparator or any(wanted <= arm_terms(name) for arm in treated for name in arm.names):
         return False
     turned = (pairs(sheet, arm.name, asked.intervention, models) for arm in treated)
-    return any(chance > LIKELY_PAIR for own in turned for chance in own.values())
+    return any(probability > LIKELY_PAIR for own in turned for probability in own.values())
 
 
 def said(
     sheet: Sheet,
     asked: EffectQuestion,
-    chances: Mapping[Pair, float],
+    probabilities: Mapping[Pair, float],
     strict: bool,
     models: Models,
     figures: Result | None,
 ) -> Said | None:
     """Return the surest answer in words, given the likeliest figures. It is only proposed unless it is sure enough."""
-    found = list(answers_in_words(sheet, asked, chances, strict, models, figures))
+    found = list(answers_in_words(sheet, asked, probabilities, strict, models, figures))
     scored = zip(found, models("direction").probability([features for _, features in found]), strict=True)
     if not (best := max(scored, key=lambda one: one[1], default=None)):
         return None
-    ((words, features), chance), pair = best, next(iter(chances), None)
-    pair = pair if pair and chances[pair] > LIKELY_PAIR else None
+    ((words, features), probability), pair = best, next(iter(probabilities), None)
+    pair = pair if pair and probabilities[pair] > LIKELY_PAIR else None
     names = (pair[0].name, pair[1].name) if pair else (asked.intervention, asked.comparator)
-    statement, direction = words.excerpt.statement, likeliest(words.chances)
+    statement, direction = words.excerpt.statement, likeliest(words.probabilities)
     doubt = (
         None
-        if chance >= (STATED_NO_EFFECT if features["no effect"] else STATED) and not features["another thing"]
+        if probability >= (STATED_NO_EFFECT if features["no effect"] else STATED) and not features["another thing"]
         else "It is not sure enough that these words answer the question."
     )
-    if chances and words.excerpt.intervention < WHOLE_NAME and _may_be_untested(sheet, asked, features["pair"], models):
+    if (
+        probabilities
+        and words.excerpt.intervention < WHOLE_NAME
+        and _may_be_untested(sheet, asked, features["pair"], models)
+    ):
         doubt = "It is not clear that these words are about this intervention."
     arms = pair and (pair[0].id, pair[1].id)
     result = Result(
@@ -142,7 +146,7 @@ def said(
         words.excerpt.finding,
         statement.start,
         statement.end,
-        round(chance, 3),
+        round(probability, 3),
         arms=arms,
         doubt=doubt,
     )
@@ -152,4 +156,6 @@ def said(
     )
     (alone,) = models("direction").probability([features | dict.fromkeys(_beside(words, figures), 0)])
     compares = any(features[name] for name in ("between_groups", "tested", "significant", "control"))
-    return Said(result, words.chances, subgroup, alone >= LIKELY_ALONE and compares and not features["another thing"])
+    return Said(
+        result, words.probabilities, subgroup, alone >= LIKELY_ALONE and compares and not features["another thing"]
+    )

@@ -156,7 +156,7 @@ def _results(sheet: Sheet, fit: _Fit, pairs: Pairs, crossover: bool) -> list[Res
     return _without_pooled(sure) if sure else found
 
 
-def _worth(sheet: Sheet, results: Sequence[Result]) -> tuple[object, ...]:
+def _precedence(sheet: Sheet, results: Sequence[Result]) -> tuple[object, ...]:
     """Return what makes one answer better than another. The effect itself plays no part."""
     entry, facts = sheet.entry_by_id[results[0].entry or ""], results[0].facts
     has_interval = facts.has_numbers and (facts.intervention_mean is None or facts.intervention_sd is not None)
@@ -180,7 +180,7 @@ def from_record(sheet: Sheet, asked: EffectQuestion, crossover: bool = False) ->
         return []
     fits = (fit for one in sheet.entries if one.stage != "baseline" and (fit := _fit(sheet, one, asked.outcome)))
     rows = [(fit, found) for fit in fits if (found := _results(sheet, fit, pairs, crossover))]
-    rows.sort(key=lambda row: (not row[1][0].doubt, -row[0].extra, *_worth(sheet, row[1])), reverse=True)
+    rows.sort(key=lambda row: (not row[1][0].doubt, -row[0].extra, *_precedence(sheet, row[1])), reverse=True)
     if not rows:
         return []
     (best, results), *others = rows

@@ -26,7 +26,7 @@ from edgeproof.core.trials.measurements import (
 from edgeproof.core.trials.models import Models
 from edgeproof.core.trials.sentences.labelling import Figures, Printed
 from edgeproof.core.trials.tables.features import SPREAD
-from edgeproof.core.trials.tables.labelling import Chances, likeliest
+from edgeproof.core.trials.tables.labelling import Probabilities, likeliest
 
 HEADS = ("role", "statistic", "stage")
 MOST_ORDERS = 120
@@ -44,9 +44,9 @@ _IN_NO_ARM = re.compile(
 @dataclass(frozen=True)
 class _Figure:
     printed: Printed
-    role: Chances
-    statistic: Chances
-    stage: Chances
+    role: Probabilities
+    statistic: Probabilities
+    stage: Probabilities
     outcomes: list[float]
     times: list[float]
     """The probability of each outcome and time that the sentence names."""
@@ -60,8 +60,8 @@ class _Set:
     sureness: float = 1.0
     """That the arms' figures among them belong together."""
 
-    def _likeliest(self, chances: Iterable[list[float]]) -> tuple[int, float]:
-        means = [fmean(own) for own in zip(*chances, strict=True)]
+    def _likeliest(self, probabilities: Iterable[list[float]]) -> tuple[int, float]:
+        means = [fmean(own) for own in zip(*probabilities, strict=True)]
         return max(enumerate(means), key=lambda one: one[1], default=(0, 0.0))
 
     @property
@@ -108,8 +108,8 @@ def _assigned(sentence: Figures, figures: Sequence[_Figure], models: Models) -> 
 
 
 def _of_arms(sentence: Figures, figures: Sequence[_Figure], entry_id: str, models: Models) -> Iterator[Measurement]:
-    chances = {name: fmean(one.statistic[name] for one in figures) for name in figures[0].statistic}
-    if read := of_arms([one.printed.figure for one in figures if one.printed.figure], chances):
+    probabilities = {name: fmean(one.statistic[name] for one in figures) for name in figures[0].statistic}
+    if read := of_arms([one.printed.figure for one in figures if one.printed.figure], probabilities):
         order, sureness = _assigned(sentence, figures, models)
         for one, numbers, at in zip(figures, read[1], order, strict=True):
             arm, facts = sentence.arms[at].id, as_facts(_moved(numbers, sentence))
@@ -147,10 +147,12 @@ def _sets(sentence: Figures, models: Models) -> list[_Set]:
     of_arms = {at: _Set([one]) for at, one in enumerate(figures) if likeliest(one.role) == "arm" and one.printed.figure}
     pairs = list(combinations(of_arms, 2))
     rows = [sentence.partner_features(figures[a].printed, figures[b].printed) for a, b in pairs]
-    for chance, (a, b) in sorted(zip(models("figure-partner").probability(rows), pairs, strict=True), reverse=True):
+    for probability, (a, b) in sorted(
+        zip(models("figure-partner").probability(rows), pairs, strict=True), reverse=True
+    ):
         members = [at for at, own in of_arms.items() if own is of_arms[a] or own is of_arms[b]]
-        if chance > PARTNERS and of_arms[a] is not of_arms[b] and len(members) <= len(sentence.arms):
-            of_arms |= dict.fromkeys(members, _Set([figures[at] for at in members], chance))
+        if probability > PARTNERS and of_arms[a] is not of_arms[b] and len(members) <= len(sentence.arms):
+            of_arms |= dict.fromkeys(members, _Set([figures[at] for at in members], probability))
     sets: list[_Set] = []
     for at, one in enumerate(figures):
         alone = _Set([one])

@@ -41,7 +41,7 @@ TYPES = {
 def relations_in(document: Document, sentences: Sequence[Tagged]) -> Iterator[Relation]:
     """Yield each pair of entities that a sentence relates, once, in its likelier order."""
     for one in sentences:
-        links = sorted(one.tags.links, key=lambda link: link.chance)
+        links = sorted(one.tags.links, key=lambda link: link.probability)
         for link in {frozenset((link.agent.text, link.theme.text)): link for link in links}.values():
             yield Relation(
                 spell_out(link.agent.text, document),
@@ -49,7 +49,7 @@ def relations_in(document: Document, sentences: Sequence[Tagged]) -> Iterator[Re
                 spell_out(link.theme.text, document),
                 one.sentence.start,
                 one.sentence.end,
-                round(link.chance, 2),
+                round(link.probability, 2),
                 link.factuality == "Negated",
                 link.factuality == "Unknown",
                 TYPES[link.agent.kind],

@@ -29,7 +29,7 @@ class TaggedName:
     text: str
     start: int
     end: int
-    chance: float
+    probability: float
     kind: str = ""
     """An entity's type."""
     control: float = 0.0
@@ -42,7 +42,7 @@ class Link:
     theme: TaggedName
     relation: str
     factuality: str
-    chance: float
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ def sentence_pieces(tokenizer: Tokenizer, words: Sequence[str]) -> tuple[Pieces,
     return Pieces(ids, (0,) * len(ids)), [firsts.get(at, 0) for at in range(len(words))]
 
 
-def _stretches(words: Sequence[Word], chances: Vectors, begins: bool) -> list[range]:
+def _stretches(words: Sequence[Word], probabilities: Vectors, begins: bool) -> list[range]:
     """Return the runs of words that are inside a name. With `begins`, the second column starts a new one."""
-    flags = ["b" if begins and row[1] > row[2] else "i" if row[0] < 1 - INSIDE else " " for row in chances]
-    flags = [flag if row[0] < 1 - INSIDE else " " for flag, row in zip(flags, chances, strict=True)]
+    flags = ["b" if begins and row[1] > row[2] else "i" if row[0] < 1 - INSIDE else " " for row in probabilities]
+    flags = [flag if row[0] < 1 - INSIDE else " " for flag, row in zip(flags, probabilities, strict=True)]
     for at in range(1, len(words) - 1):  # A hyphenated word is never cut.
         joined = words[at - 1].end == words[at].start and words[at].end == words[at + 1].start
         if words[at].text in "-‐" and joined and (flags[at - 1] != " " or flags[at + 1] != " "):
@@ -77,32 +77,34 @@ def _stretches(words: Sequence[Word], chances: Vectors, begins: bool) -> list[ra
     return found
 
 
-def _mention(text: str, words: Sequence[Word], at: range, chances: Vectors, kind: str = "") -> TaggedName:
+def _mention(text: str, words: Sequence[Word], at: range, probabilities: Vectors, kind: str = "") -> TaggedName:
     start, end = words[at.start].start, words[at.stop - 1].end
-    _, first, second = chances[at.start : at.stop].mean(0).tolist()
+    _, first, second = probabilities[at.start : at.stop].mean(0).tolist()
     return TaggedName(text[start:end], start, end, first + second, kind, second / (first + second))
 
 
 def _links(text: str, words: Sequence[Word], vectors: Vectors) -> Iterator[Link]:
     model = encoder("tagger")
-    chances = model.chances("entity", vectors)
-    spans = _stretches(words, chances, begins=True)[:MOST_ENTITIES]
+    probabilities = model.probabilities("entity", vectors)
+    spans = _stretches(words, probabilities, begins=True)[:MOST_ENTITIES]
     if len(spans) < 2:
         return
     pooled = np.array([vectors[span.start : span.stop].mean(0) for span in spans])
     kinds = model.head("kind", pooled).argmax(1)
-    entities = [_mention(text, words, span, chances, ENTITY_TYPES[k]) for span, k in zip(spans, kinds, strict=True)]
+    entities = [
+        _mention(text, words, span, probabilities, ENTITY_TYPES[k]) for span, k in zip(spans, kinds, strict=True)
+    ]
     order, pairs = list(permutations(range(len(spans)), 2)), []
     for a, b in order:
         low, high = min(spans[a].stop, spans[b].stop) - 1, max(spans[a].start, spans[b].start) + 1
         shape = np.array([a < b, (high - low) / 20], np.float32)
         pairs.append(np.concatenate([pooled[a], pooled[b], pooled[a] * pooled[b], vectors[low:high].mean(0), shape]))
     mixed = np.maximum(model.head("pair", np.array(pairs)), 0)
-    read = zip(order, model.chances("relation", mixed), model.head("factuality", mixed).argmax(1), strict=True)
+    read = zip(order, model.probabilities("relation", mixed), model.head("factuality", mixed).argmax(1), strict=True)
     for (a, b), relation, factuality in read:
-        if (chance := 1 - float(relation[0])) >= RELATED:
+        if (probability := 1 - float(relation[0])) >= RELATED:
             name = RELATIONS[1 + int(relation[1:].argmax())]
-            yield Link(entities[a], entities[b], name, FACTUALITIES[factuality], chance)
+            yield Link(entities[a], entities[b], name, FACTUALITIES[factuality], probability)
 
 
 def tag(sentences: Sequence[str]) -> list[Tags]:
@@ -113,10 +115,10 @@ def tag(sentences: Sequence[str]) -> list[Tags]:
     outputs = model.vectors([pieces for pieces, _ in inputs])
     for text, words, (_, firsts), hidden in zip(sentences, worded, inputs, outputs, strict=True):
         words, vectors = [w for w, at in zip(words, firsts, strict=True) if at], hidden[[at for at in firsts if at]]
-        arms, outcomes = model.chances("arm", vectors), model.chances("outcome", vectors)
+        arms, outcomes = model.probabilities("arm", vectors), model.probabilities("outcome", vectors)
         found.append(
             Tags(
-                dict(zip(ROLES, model.chances("role", hidden[0]).tolist(), strict=True)),
+                dict(zip(ROLES, model.probabilities("role", hidden[0]).tolist(), strict=True)),
                 tuple(_mention(text, words, at, arms) for at in _stretches(words, arms, begins=False)),
                 tuple(_mention(text, words, at, outcomes) for at in _stretches(words, outcomes, begins=True)),
                 tuple(_links(text, words, vectors)),

@@ -33,7 +33,7 @@ from edgeproof.core.trials.tables.labelling import Labelled, likeliest
 from edgeproof.core.trials.tables.labels import without_statistics
 from edgeproof.core.trials.tables.layout import names_a_thing, words_in
 from edgeproof.core.trials.tables.naming import TableNames
-from edgeproof.core.trials.tables.printed import ArmFigure, TableFigures, mean_chances, statistics
+from edgeproof.core.trials.tables.printed import ArmFigure, TableFigures, mean_probabilities, statistics
 from edgeproof.core.trials.times import times_in
 
 ARMS_BOTH_WAYS = "Both its row and its column have an arm's name, so one of them is not an arm."
@@ -139,8 +139,8 @@ class TableEntries:
             cells = [one.cell for one in row.figures] or row.contrasts
             first, place = cells[0], cells[0].place
             stage, (outcome, population) = (
-                mean_chances([one.stage for one in cells]),
-                self.names.outcome(first, mean_chances([one.named_in for one in cells])),
+                mean_probabilities([one.stage for one in cells]),
+                self.names.outcome(first, mean_probabilities([one.named_in for one in cells])),
             )
             text, entry_id = self.document.text, digest(at, place.row, place.column)[:12]
             start = text.rfind("\n", 0, min(one.place.cell.start for one in cells)) + 1
@@ -186,6 +186,6 @@ class TableEntries:
                 context=self.caption[:200],
                 contradiction=ARMS_BOTH_WAYS if self.arm_ids.keys() & map(arm_terms, strata) else None,
                 confidence=round(
-                    max(stage["baseline"], 1 - stage["baseline"]) * fmean(one.arm_chance or 1 for one in cells), 3
+                    max(stage["baseline"], 1 - stage["baseline"]) * fmean(one.arm_probability or 1 for one in cells), 3
                 ),
             )

@@ -15,7 +15,7 @@ from edgeproof.core.trials.tables.features import LabelWord, Tables
 from edgeproof.core.trials.tables.labels import outcome_in, without_statistics
 from edgeproof.core.trials.tables.layout import Place, names_a_thing
 
-Chances = Mapping[str, float]
+Probabilities = Mapping[str, float]
 HEADS = ("role", "statistic", "stage", "subgroup", "named_in")
 NAMES_AN_ARM = 0.4
 """The probability from which a word is part of an arm's name. Arms are judged again once their names are gathered."""
@@ -31,16 +31,16 @@ class Labelled:
     """A figure with the probabilities of its labels."""
 
     place: Place
-    role: Chances
+    role: Probabilities
     """`arm`, `size`, `all_arms`, `p`, `p_within`, `diff`, `ratio` or `skip`."""
-    statistic: Chances
-    stage: Chances
-    subgroup: Chances
-    named_in: Chances
+    statistic: Probabilities
+    stage: Probabilities
+    subgroup: Probabilities
+    named_in: Probabilities
     """Where its outcome is named: in its `row`, `above` it, in its `column` or in the `caption`."""
     arm: str
     """The words that name its arm, if any do."""
-    arm_chance: float
+    arm_probability: float
     arm_in_row: bool
     arm_cell: Cell | None
     rest: Mapping[Cell, str]
@@ -56,17 +56,21 @@ class Labelled:
         return [text for cell in cells if (text := " ".join(self.rest.get(cell, cell.text).split()))]
 
 
-def _given_an_arm(role: Chances) -> Chances:
+def _given_an_arm(role: Probabilities) -> Probabilities:
     """Return the roles of a figure that is known to stand under an arm's name."""
-    kept = {name: chance for name, chance in role.items() if name not in ("skip", "all_arms")}
-    return {name: chance / sum(kept.values()) for name, chance in kept.items()}
+    kept = {name: probability for name, probability in role.items() if name not in ("skip", "all_arms")}
+    return {name: probability / sum(kept.values()) for name, probability in kept.items()}
 
 
 def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labelled]:
     """Give the figures that have no arm the one that their labels name, now that the paper's arms are known."""
     known = {arm_terms(name): arm for arm in arms for name in arm.names}
-    chances = {terms: arm.chance for terms, arm in known.items()}
-    chances |= {arm_terms(name): min(chance, arm.chance) for arm in arms for name, chance in arm.name_chances}
+    probabilities = {terms: arm.probability for terms, arm in known.items()}
+    probabilities |= {
+        arm_terms(name): min(probability, arm.probability)
+        for arm in arms
+        for name, probability in arm.name_probabilities
+    }
     sure, found = [cell for cell in cells if arm_terms(cell.arm) in known], []
     rest = {label: cell.rest[label] for cell in sure for label in cell.arm_path if label in cell.rest}
     in_rows, printed = {cell.arm_in_row for cell in sure}, {cell.arm for cell in sure}
@@ -95,7 +99,7 @@ def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labe
                     cell,
                     role=_given_an_arm(cell.role),
                     arm=arm.name,
-                    arm_chance=KNOWN_NAME,
+                    arm_probability=KNOWN_NAME,
                     arm_in_row=in_row,
                     arm_cell=label,
                 )
@@ -106,13 +110,15 @@ def with_known_arms(cells: Sequence[Labelled], arms: Sequence[Arm]) -> list[Labe
     is_crossed = any((other := known.get(arm_terms(label.text))) and other.id != arm for arm, label in over)
     most = CROSSED if is_crossed else 1
     return [
-        replace(one, rest=rest, arm_chance=min(one.arm_chance, chances.get(arm_terms(one.arm), 1), most))
+        replace(
+            one, rest=rest, arm_probability=min(one.arm_probability, probabilities.get(arm_terms(one.arm), 1), most)
+        )
         for one in found
     ]
 
 
-def likeliest(chances: Chances) -> str:
-    return max(chances, key=chances.__getitem__)
+def likeliest(probabilities: Probabilities) -> str:
+    return max(probabilities, key=probabilities.__getitem__)
 
 
 def _whole_names(naming: Mapping[Cell, Sequence[tuple[LabelWord, float]]]) -> dict[Cell, tuple[int, int]]:
@@ -144,16 +150,18 @@ def labelled(tables: Tables, at: int, models: Models) -> list[Labelled]:
     """Label the figures of one table."""
     words = list(tables.word_features(at))
     naming: dict[Cell, list[tuple[LabelWord, float]]] = defaultdict(list)
-    for (word, _), chance in zip(words, models("arm-word").probability([row for _, row in words]), strict=True):
-        if chance > NAMES_AN_ARM:
-            naming[word.cell].append((word, chance))
+    for (word, _), probability in zip(words, models("arm-word").probability([row for _, row in words]), strict=True):
+        if probability > NAMES_AN_ARM:
+            naming[word.cell].append((word, probability))
     names, rest = {}, {}
     for cell, (start, end) in _whole_names(naming).items():
         if any(map(str.isalnum, name := " ".join(cell.text[start:end].split()))):
             names[cell], rest[cell] = name, f"{cell.text[:start]} {cell.text[end:]}"
 
     def sureness(cells: Sequence[Cell]) -> float:
-        return max((fmean(chance for _, chance in naming[cell]) for cell in cells if cell in names), default=0.0)
+        return max(
+            (fmean(probability for _, probability in naming[cell]) for cell in cells if cell in names), default=0.0
+        )
 
     features = tables.cell_features(at)
     heads = zip(*(models(f"cell-{head}").probabilities(features) for head in HEADS), strict=True)
@@ -177,7 +185,7 @@ def _with_columns_stage(cells: list[Labelled]) -> list[Labelled]:
         labels = [without_statistics(one.text) for one in cell.place.labels]
         if labels and all(names_a_thing(label) and outcome_in(label) == label for label in labels):
             columns[cell.place.headers, cell.place.headings].append(cell)
-    moved: dict[Labelled, Chances] = {}
+    moved: dict[Labelled, Probabilities] = {}
     for column in columns.values():
         usual = {name: fmean(one.stage[name] for one in column) for name in column[0].stage}
         moved |= {one: {name: (one.stage[name] + usual[name]) / 2 for name in usual} for one in column}
@@ -195,7 +203,7 @@ def _with_second_arm(cells: list[Labelled], rest: dict[Cell, str]) -> list[Label
         return cells
     rest |= dict.fromkeys(beside.values(), "")
     return [
-        replace(cell, role=_given_an_arm(cell.role), arm=name, arm_chance=KNOWN_NAME, arm_cell=beside[cell])
+        replace(cell, role=_given_an_arm(cell.role), arm=name, arm_probability=KNOWN_NAME, arm_cell=beside[cell])
         if cell in beside
         else cell
         for cell in cells

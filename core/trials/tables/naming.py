@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from edgeproof.core.domain.document import Document
 from edgeproof.core.domain.table import Table
 from edgeproof.core.text.abbreviations import spell_out
-from edgeproof.core.trials.tables.labelling import Chances, Labelled, likeliest
+from edgeproof.core.trials.tables.labelling import Labelled, Probabilities, likeliest
 from edgeproof.core.trials.tables.labels import outcome_in, without_statistics
 from edgeproof.core.trials.tables.layout import names_a_thing, words_in
 from edgeproof.core.trials.times import PERIOD, days_in, time_of_code, times_in
@@ -44,7 +44,7 @@ class TableNames:
             return worded or self.caption[time.start : time.end], time.days
         return worded, None
 
-    def outcome(self, cell: Labelled, named_in: Chances) -> tuple[str, str | None]:
+    def outcome(self, cell: Labelled, named_in: Probabilities) -> tuple[str, str | None]:
         """Return a figure's outcome, and what else its labels say of whom it is about."""
         place, time = cell.place, self.time(cell)[0] or ""
 

@@ -20,7 +20,7 @@ from edgeproof.core.trials.figures import (
     read_bounds,
     totals_of,
 )
-from edgeproof.core.trials.tables.labelling import Chances, Labelled, likeliest
+from edgeproof.core.trials.tables.labelling import Labelled, Probabilities, likeliest
 from edgeproof.core.trials.tables.layout import names_a_thing, offsets, words_in
 
 AGREEING_SHARES = 3
@@ -40,12 +40,12 @@ class ArmFigure:
     cell: Labelled
     arm: str
     figure: Figure
-    chances: dict[str, float]
+    probabilities: dict[str, float]
     total: Number | None = None
 
 
-def mean_chances(chances: Sequence[Chances]) -> dict[str, float]:
-    return {name: fmean(one[name] for one in chances) for name in chances[0]}
+def mean_probabilities(probabilities: Sequence[Probabilities]) -> dict[str, float]:
+    return {name: fmean(one[name] for one in probabilities) for name in probabilities[0]}
 
 
 def _spread_after(host: ArmFigure, cell: Labelled) -> str | None:
@@ -55,8 +55,10 @@ def _spread_after(host: ArmFigure, cell: Labelled) -> str | None:
         return None
     if named := _ONLY_A_SPREAD.fullmatch(words_in(place.headers[-1:])):
         return named.lastgroup
-    if likeliest(host.chances).startswith("mean") and re.fullmatch(r"± ?\d*\.?\d+|\(\d*\.\d+\)", place.text.strip()):
-        return max(("sd", "se"), key=lambda name: cell.statistic[name] + host.chances[f"mean_{name}"])
+    if likeliest(host.probabilities).startswith("mean") and re.fullmatch(
+        r"± ?\d*\.?\d+|\(\d*\.\d+\)", place.text.strip()
+    ):
+        return max(("sd", "se"), key=lambda name: cell.statistic[name] + host.probabilities[f"mean_{name}"])
     return None
 
 
@@ -82,7 +84,7 @@ def _with_own_changes(cells: Sequence[Labelled], is_control: Callable[[Labelled]
 
 def statistics(figures: Sequence[ArmFigure]) -> dict[str, float]:
     """Return the probability of each statistic, given whether each bracket is its figure's share of the arm."""
-    chances = mean_chances([one.chances for one in figures])
+    probabilities = mean_probabilities([one.probabilities for one in figures])
     if len(figures) > 1 and all(
         (share := one.figure.bracket)
         and share.step < 1
@@ -91,8 +93,8 @@ def statistics(figures: Sequence[ArmFigure]) -> dict[str, float]:
         and percent_fits(one.figure.value.value, one.total.value, share)
         for one in figures
     ):
-        chances["count"] = (chances["count"] + 0.01) * FITTING_SHARES
-    return chances
+        probabilities["count"] = (probabilities["count"] + 0.01) * FITTING_SHARES
+    return probabilities
 
 
 def _count_people(figures: Sequence[ArmFigure]) -> None:
@@ -100,7 +102,7 @@ def _count_people(figures: Sequence[ArmFigure]) -> None:
     columns: dict[tuple[str, int], dict[int, tuple[Number, list[int]]]] = defaultdict(dict)
     for at, one in enumerate(figures):
         share = one.figure.percent or one.figure.bracket
-        if share and one.figure.value.is_count and not one.figure.total and likeliest(one.chances) == "count":
+        if share and one.figure.value.is_count and not one.figure.total and likeliest(one.probabilities) == "count":
             line = one.cell.place.row if one.cell.arm_in_row else one.cell.place.column
             columns[one.arm, line][at] = share, totals_of(one.figure.value.value, share)
     for column in columns.values():
@@ -207,15 +209,17 @@ class TableFigures:
         alone = re.fullmatch(r"[\s(\[±]*([\d.,]+) ?%?[\s)\]]*", text)
         second = self.placed(cell, number(alone, 1)) if alone and re.fullmatch(r"[\d,]*\.?\d+", alone[1]) else None
         is_bare = not (first.spread or first.bracket or first.percent)
-        is_mean = sum(chance for name, chance in host.chances.items() if name.startswith("mean"))
+        is_mean = sum(probability for name, probability in host.probabilities.items() if name.startswith("mean"))
         if kind in ("sd", "se") and second and is_bare:
             host.figure, made = replace(first, spread=second), f"mean_{kind}"
         elif kind == "ci" and (bounds := self.bounds(cell, read_bounds(text, 0, len(text)))) and is_bare:
             host.figure, made = replace(first, bounds=bounds), "mean_ci"
-        elif kind == "share" and second and is_bare and likeliest(host.chances) == "count" and beside:
+        elif kind == "share" and second and is_bare and likeliest(host.probabilities) == "count" and beside:
             host.figure, made = replace(first, percent=second), "count"
         else:
             return kind in ("sd", "se", "ci")
         if made.startswith("mean"):
-            host.chances |= {name: 0.0 for name in host.chances if name.startswith("mean")} | {made: is_mean}
+            host.probabilities |= {name: 0.0 for name in host.probabilities if name.startswith("mean")} | {
+                made: is_mean
+            }
         return True

@@ -247,7 +247,7 @@ def rank(
     wider = outcome and predicate and not any_direction and not by_class
     widened: dict[str, Any] = filters | {"any_direction": True}
     if wider and (more := len(list(client.rank(outcome, predicate, **widened))) - shown):
-        say(f"{more} more are stated only with another effect on it. --any-direction lists them too.")
+        say(f"{more} more stated only with another effect on it. --any-direction lists them too.")
     elif not shown and within:
         say(f"No subject here is of the class {printable(within)}. --by-class lists the classes.")
     elif not shown:

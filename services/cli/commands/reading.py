@@ -100,7 +100,7 @@ class _Remarks:
         for said in list(self.differences)[:20]:
             say(printable(said))
         if self.dropped:
-            say(f"{self.dropped} results, numbers or tables were not read. To see why, add --show dropped.")
+            say(f"Results, numbers or tables not read: {self.dropped}. To see why, add --show dropped.")
         if self.proposed:
             say(f"{self.proposed} proposed, and so not counted. To confirm one: edgeproof correct PAPER --confirm ID")
 

@@ -46,8 +46,8 @@ def test_a_coded_column_is_the_arm_that_the_text_gives_its_figures_to():
     rows = "Mean ± SD | Group A (n = 28) | Group B (n = 25)", "Ferritin | 61.3 ± 11.6 | 55.2 ± 12.7"
     arms = reading_of(table(*rows, opening=opening)).arms
     assert {arm.name.lower(): arm.size for arm in arms} == {"barley": 28, "millet": 25}
-    assert all(0 < chance < 1 for arm in arms for _, chance in arm.name_chances)
-    assert all(arm.name in dict(arm.name_chances) for arm in arms)
+    assert all(0 < chance < 1 for arm in arms for _, chance in arm.name_probabilities)
+    assert all(arm.name in dict(arm.name_probabilities) for arm in arms)
 
 
 def test_an_arms_size_is_not_that_of_a_few_who_were_scanned():
@@ -57,4 +57,4 @@ def test_an_arms_size_is_not_that_of_a_few_who_were_scanned():
     scans = f"Table 3. Scans\n\n| Mean ± SD | Teff (n = 6) | Placebo (n = 7) |\n{rows}"
     arms = reading_of(trial(BASELINE + scans)).arms
     assert [arm.size for arm in arms] == [40, 36]
-    assert all(0.5 < arm.size_chance <= 1 for arm in arms)
+    assert all(0.5 < arm.size_probability <= 1 for arm in arms)
