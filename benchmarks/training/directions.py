@@ -89,10 +89,10 @@ def prepared(papers: list[Marked], part: str, folds: Folds) -> Iterator[Prepared
     for paper, sheet, findings in (one for one in papers if reader_part(one.paper) == part):
         for finding in findings:
             asked = asked_for(finding)
-            pair, chance = next(
+            pair, probability = next(
                 iter(pairs(sheet, asked.intervention, asked.comparator, folds.unseen(paper)).items()), (None, 0)
             )
-            terms = query(report(sheet), asked, pair if chance > LIKELY_PAIR else None)
+            terms = query(report(sheet), asked, pair if probability > LIKELY_PAIR else None)
             if found := eligible(excerpts(report(sheet), terms)):
                 yield Prepared(finding, sheet, terms, found)
 
