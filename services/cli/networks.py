@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from edgeproof.client import models
-from edgeproof.services.cli.output import Format, printable, say, show
+from edgeproof.services.cli.output import Format, certainty, printable, say, show
 
 _PAIR = ("subject", "comparator", "evidence")
 _COLUMNS: dict[models.NetworkTable, Sequence[str]] = {
@@ -38,9 +38,7 @@ def _line(row: dict[str, Any]) -> dict[str, Any]:
     line |= {"p_score": f"{row['p_score']:.2f}", "studies": row["evidence_studies"], "lowered for": row["lowered_for"]}
     if row["evidence"] == "reference":
         return line | {"effect": None, "certainty": None}
-    certainty = f"{row['evidence_grade']} ({row['evidence_score']:.2f} ± {row['evidence_uncertainty'] or 0:.2f})"
-    confirmed = f", {row['effect_confirmed']:.0%} confirmed" * (row["effect_confirmed"] < 1)
-    return line | {"certainty": certainty.replace("_", " ") + confirmed}
+    return line | {"certainty": certainty(row)}
 
 
 def _show_part(found: models.Network, part: models.NetworkPart, table: models.NetworkTable) -> None:

@@ -85,3 +85,10 @@ def _table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> int:
         names = [printable(columns[at]).removeprefix("evidence_").removeprefix("verdict_") for at in shown]
         print_table(names, [[row[at] for at in shown] for row in cells])
     return len(cells)
+
+
+def certainty(row: Mapping[str, Any]) -> str:
+    """Return a row's grade and score. The score is rounded down, so that it does not reach the next grade's."""
+    score, confirmed = int(round(100 * row["evidence_score"], 6)) / 100, row["effect_confirmed"]
+    said = f"{row['evidence_grade'].replace('_', ' ')} ({score:.2f} ± {row['evidence_uncertainty'] or 0:.2f})"
+    return said if confirmed is None or confirmed >= 1 else f"{said}, {confirmed:.0%} confirmed"

@@ -11,7 +11,7 @@ import typer
 from edgeproof.client import Client, models
 from edgeproof.services.cli.commands.inputs import settle
 from edgeproof.services.cli.networks import show_network
-from edgeproof.services.cli.output import Format, FormatOption, printable, say, show
+from edgeproof.services.cli.output import Format, FormatOption, certainty, printable, say, show
 from edgeproof.services.cli.session import connect, follow, local_stack, one_of, went_well
 
 commands = typer.Typer()
@@ -42,17 +42,14 @@ PlotOption = Annotated[Path | None, typer.Option(dir_okay=False, callback=_image
 
 def _line(row: models.Ranked) -> dict[str, Any]:
     """Return a row's cells as a table shows them."""
-    certainty = f"{row.evidence_grade} ({row.evidence_score or 0:.2f} ± {row.evidence_uncertainty or 0:.2f})"
     effect, pooled = row.effect, ""
     if effect and effect.participants and effect.participants != (row.participants or effect.participants):
         pooled = f" ({effect.participants:,} pooled)"
-    if row.effect_confirmed is not None and row.effect_confirmed < 1:
-        certainty += f", {row.effect_confirmed:.0%} confirmed"
     return vars(row) | {
         "claim": row.claim_id[:8],
         "predicate": f"{'not ' * row.negated}{row.predicate}",
         "finding": f"{row.finding}{' (uncontrolled)' * row.uncontrolled}",
-        "certainty": certainty.replace("_", " ") if row.evidence_basis not in (None, "none") else None,
+        "certainty": certainty(vars(row)) if row.evidence_basis not in (None, "none") else None,
         "evidence_studies": f"{row.evidence_studies} sources"
         if row.evidence_basis == "sources"
         else row.evidence_studies or None,
