@@ -126,16 +126,16 @@ def fill(stack: Stack, data: Path, folder: Path) -> dict[str, str]:
     }
 
 
-def made_up_names(count: int, chance: random.Random) -> list[str]:
+def made_up_names(count: int, rng: random.Random) -> list[str]:
     syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
-    words = ["".join(chance.choices(syllables, k=3)) for _ in range(max(20, count // 4))]
-    return list(dict.fromkeys(" ".join(chance.sample(words, 2)) for _ in range(count)))
+    words = ["".join(rng.choices(syllables, k=3)) for _ in range(max(20, count // 4))]
+    return list(dict.fromkeys(" ".join(rng.sample(words, 2)) for _ in range(count)))
 
 
-def multiply_claims(stack: Stack, edges: int, chance: random.Random) -> None:
+def multiply_claims(stack: Stack, edges: int, rng: random.Random) -> None:
     """Copy the claims until there are so many, between a fifth as many entities. A few of those are hubs."""
     originals, missing = stack.cypher(ORIGINALS), edges - stack.client.status().claims
-    names, nodes = made_up_names(edges // 5, chance), {}
+    names, nodes = made_up_names(edges // 5, rng), {}
     for page in in_pages([*names, *{one["object"] for one in originals if one["is_effect"]}], 10_000):
         (made,) = stack.cypher(ENTITIES, rows=[[entity_key(name), name] for name in page])
         nodes |= {name: (node, lookup.indexed_terms(name)) for name, node in zip(page, made["nodes"], strict=True)}
@@ -147,20 +147,20 @@ def multiply_claims(stack: Stack, edges: int, chance: random.Random) -> None:
                 copies = []
                 for number in page:
                     kept = is_effect and number < ON_THE_SAME_OUTCOME
-                    object_ = one["object"] if kept else names[int(len(names) * chance.random() ** 3)]
-                    ends = (*nodes[chance.choice(names)], *nodes[object_])
-                    copies.append([digest(one["id"], number), *ends, chance.uniform(0.95, 1)])
+                    object_ = one["object"] if kept else names[int(len(names) * rng.random() ** 3)]
+                    ends = (*nodes[rng.choice(names)], *nodes[object_])
+                    copies.append([digest(one["id"], number), *ends, rng.uniform(0.95, 1)])
                 stack.cypher(CLAIMS, id=one["id"], rows=copies, kept="/" if is_effect else "/stated/")
             print(f"\r{at + 1} of {len(kind)} claims multiplied", end=" ", file=sys.stderr, flush=True)
 
 
-def multiply_papers(stack: Stack, count: int, chance: random.Random) -> list[Document]:
+def multiply_papers(stack: Stack, count: int, rng: random.Random) -> list[Document]:
     """Copy the papers, with their readings and screening, until there are so many. Return the originals."""
     with database(stack) as graph:
         originals = documents.load(graph, protocols.document_keys(graph))
         reports = {one.key: one for one in protocols.review(graph, "fibre").reports}
         excluded = next(one for one in reports.values() if not one.included)
-        names = made_up_names(2 * count, chance)
+        names = made_up_names(2 * count, rng)
         for at, paper in enumerate(originals):
             for page in in_pages(range(len(originals) + at, count, len(originals)), 50):
                 copies, screened = [], []
@@ -203,8 +203,8 @@ def build(home: Path, data: Path, papers: int, edges: int) -> dict[str, str]:
         shutil.copytree(small, large)
         with stacks.running(large, **BUILDING) as stack:
             stack.client.unwatch(["STATES"])  # Its sweeps would follow every write.
-            originals = multiply_papers(stack, papers, chance := random.Random(0))
-            multiply_claims(stack, edges, chance)
+            originals = multiply_papers(stack, papers, rng := random.Random(0))
+            multiply_claims(stack, edges, rng)
             spread_sources(stack, originals, papers)
             stack.client.watch(models.WatchOptions(types=["STATES"], predicate="says"))
         built.write_text(json.dumps({"papers": papers, "edges": edges}))

@@ -87,14 +87,14 @@ def agreement(folder: Path) -> None:
 
 def made_up(treatments: int, trials: int) -> bytes:
     """Return rows of arms. Half the trials have a placebo, and one in seven has three or four arms."""
-    chance, lines = random.Random(0), ["source,treatment,outcome,design,measure,events,total"]
-    effects = {f"drug{at:03}": chance.gauss(-0.3, 0.3) for at in range(treatments - 1)}
+    rng, lines = random.Random(0), ["source,treatment,outcome,design,measure,events,total"]
+    effects = {f"drug{at:03}": rng.gauss(-0.3, 0.3) for at in range(treatments - 1)}
     for trial in range(trials):
-        size = chance.choices((2, 3, 4), (86, 12, 2))[0]
-        baseline, people = chance.gauss(-1, 0.5), chance.randint(40, 400)
-        for name in (["placebo"] * (trial % 2) + chance.sample(sorted(effects), size))[:size]:
-            risk = 1 / (1 + math.exp(-baseline - effects.get(name, 0) - chance.gauss(0, 0.15)))
-            events = max(sum(chance.random() < risk for _ in range(people)), 1)
+        size = rng.choices((2, 3, 4), (86, 12, 2))[0]
+        baseline, people = rng.gauss(-1, 0.5), rng.randint(40, 400)
+        for name in (["placebo"] * (trial % 2) + rng.sample(sorted(effects), size))[:size]:
+            risk = 1 / (1 + math.exp(-baseline - effects.get(name, 0) - rng.gauss(0, 0.15)))
+            events = max(sum(rng.random() < risk for _ in range(people)), 1)
             lines.append(f"Trial {trial},{name},relapse,rct,OR,{events},{people}")
     return "\n".join(lines).encode()
 

@@ -36,18 +36,18 @@ WORDS = "clinic diet record sample visit staff meal morning laboratory method an
 
 def trial(seed: int) -> Document:
     """A paper of 4,000 words with the ten outcomes, those with means at four times."""
-    chance, size = random.Random(seed), 30 + 7 * seed
+    rng, size = random.Random(seed), 30 + 7 * seed
     arms = f"| Outcome | Sorghum bran (n = {size}) | Placebo (n = {size}) |\n|---|---|---|\n"
     means = "".join(
-        f"| {name} at {when} | {level - fall + chance.gauss(0, 0.1):.2f} ± 0.81 | {level + chance.gauss(0, 0.1):.2f} ± 0.84 |\n"
+        f"| {name} at {when} | {level - fall + rng.gauss(0, 0.1):.2f} ± 0.81 | {level + rng.gauss(0, 0.1):.2f} ± 0.84 |\n"
         for level, name in enumerate(MEANS, 3)
         for when, fall in (("baseline", 0), ("4 weeks", 0.1), ("8 weeks", 0.2), ("12 weeks", 0.3))
     )
-    counts = {name: [chance.randint(3, 12) for _ in "ab"] for name in EVENTS}
+    counts = {name: [rng.randint(3, 12) for _ in "ab"] for name in EVENTS}
     events = "".join(
         f"| {name} | {' | '.join(f'{n} ({100 * n / size:.1f})' for n in own)} |\n" for name, own in counts.items()
     )
-    talk = " ".join(f"The {' '.join(chance.choices(WORDS, k=18))}." for _ in range(200))
+    talk = " ".join(f"The {' '.join(rng.choices(WORDS, k=18))}." for _ in range(200))
     text = (
         f"# Sorghum bran and blood lipids: randomised controlled trial {seed}\n\n## Abstract\n\n"
         f"We randomly assigned {2 * size} adults to sorghum bran or placebo for 12 weeks.\n\n## Results\n\n"

@@ -22,9 +22,9 @@ SENTENCES = 150
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("checkpoints", type=Path)
-    options, chance = arguments.parse_args(), random.Random(0)
+    options, rng = arguments.parse_args(), random.Random(0)
     torch.set_num_threads(1)
-    questions = (one for paper in inference_papers(options.data, "tune") for one in paper_questions(paper, chance))
+    questions = (one for paper in inference_papers(options.data, "tune") for one in paper_questions(paper, rng))
     questions = [one for one, _ in zip(questions, range(SENTENCES), strict=False)]
     for part, model in (("tagger", Tagger()), ("direction", Direction())):
         model.load_state_dict(torch.load(options.checkpoints / f"{part}.pt"))

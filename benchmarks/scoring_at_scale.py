@@ -11,10 +11,10 @@ from edgeproof.gnn.ranker import Ranker
 from edgeproof.services.validate.validation import LARGEST_BATCH
 
 
-def claim(chance: random.Random) -> Verdict:
+def claim(rng: random.Random) -> Verdict:
     def study(name: str) -> Attestation:
         facts = StudyFacts(
-            chance.choice(["rct", "observational"]), chance.randrange(10, 2000), measure="RR", ci_low=0.5, ci_high=0.9
+            rng.choice(["rct", "observational"]), rng.randrange(10, 2000), measure="RR", ci_low=0.5, ci_high=0.9
         )
         return Attestation(name, name, "supports", 0.9, facts=facts, judge="judge")
 
@@ -22,12 +22,12 @@ def claim(chance: random.Random) -> Verdict:
 
 
 def main() -> None:
-    ranker, chance = Ranker(), random.Random(0)
-    ranker.score([claim(chance)])
+    ranker, rng = Ranker(), random.Random(0)
+    ranker.score([claim(rng)])
     for size in (1, 10_000, 100_000):
         seconds = 0.0
         for start in range(0, size, LARGEST_BATCH):
-            batch = [claim(chance) for _ in range(min(LARGEST_BATCH, size - start))]
+            batch = [claim(rng) for _ in range(min(LARGEST_BATCH, size - start))]
             started = time.perf_counter()
             ranker.score(batch)
             seconds += time.perf_counter() - started

@@ -26,27 +26,27 @@ USUAL = {
 
 
 def trials(subject: str, outcome: str, count: int) -> Iterator[dict[str, Any]]:
-    chance = random.Random(subject)
+    rng = random.Random(subject)
     for number in range(count):
-        size = chance.randrange(50, 500)
+        size = rng.randrange(50, 500)
         arms = {"intervention_total": size, "comparator_total": size}
         for arm, risk in (("intervention", 0.16), ("comparator", 0.2)):
-            arms[f"{arm}_events"] = sum(chance.random() < risk for _ in range(size))
+            arms[f"{arm}_events"] = sum(rng.random() < risk for _ in range(size))
         claim = {"subject": subject, "predicate": "decreases", "object": outcome}
         yield claim | arms | {"design": "rct", "source": f"{subject} trial {number}"}
 
 
 def edges(count: int, seed: str) -> Iterator[dict[str, str]]:
     """Yield edges between a fifth as many made-up names of two words."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
-    words = ["".join(chance.choices(syllables, k=3)) for _ in range(count // 10)]
-    names = [" ".join(chance.sample(words, 2)) for _ in range(count // 5)]
+    words = ["".join(rng.choices(syllables, k=3)) for _ in range(count // 10)]
+    names = [" ".join(rng.sample(words, 2)) for _ in range(count // 5)]
     for n in range(count):
         yield {
             "subject": names[n // 5],
             "predicate": "near",
-            "object": chance.choice(names),
+            "object": rng.choice(names),
             "source": f"PMID:{n // 20}",
         }
 

@@ -76,10 +76,10 @@ def deciding(model: Grounder, bag: list[Encoded]) -> Encoded:
 def train_round(
     model: Grounder, optimiser: torch.optim.Optimizer, sources: Sources, number: int, dealt: Counter
 ) -> None:
-    chance, losses, started = random.Random(number), defaultdict(list), time.process_time()
-    bags = [bag for name, count in ROUND.items() for bag in sources.draw(name, dealt[name], count, chance)]
+    rng, losses, started = random.Random(number), defaultdict(list), time.process_time()
+    bags = [bag for name, count in ROUND.items() for bag in sources.draw(name, dealt[name], count, rng)]
     dealt.update(ROUND)
-    steps = batches([deciding(model, bag) for bag in bags], chance)
+    steps = batches([deciding(model, bag) for bag in bags], rng)
     for step, batch in enumerate(steps):
         progress = number + (step + 0.5) / len(steps)
         for group, rate in zip(optimiser.param_groups, (RATE, RATE_OF_HEADS), strict=True):

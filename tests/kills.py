@@ -35,12 +35,12 @@ class Kill(NamedTuple):
 
 def volleys(kills, seed):
     """Returns, for each volley, each victim's delay. The first six kills take one of each."""
-    chance, found, count, of_neo4j = random.Random(seed), [], 0, 0
+    rng, found, count, of_neo4j = random.Random(seed), [], 0, 0
     while count < kills:
-        names = chance.sample(QUICK_TO_START, chance.randint(3, 5) if found else 5)
+        names = rng.sample(QUICK_TO_START, rng.randint(3, 5) if found else 5)
         if count >= 5 + of_neo4j * ONE_NEO4J_IN:
             names, of_neo4j = ["neo4j", *names[:2]], of_neo4j + 1
-        found.append({name: chance.uniform(0, LONGEST_DELAY) for name in names[: kills - count]})
+        found.append({name: rng.uniform(0, LONGEST_DELAY) for name in names[: kills - count]})
         count += len(found[-1])
     return found
 

@@ -38,30 +38,30 @@ SEQUELS = (
 ).split("|")
 
 
-def _date(chance: random.Random) -> str:
-    month, year = calendar.month_name[chance.randint(1, 12)], chance.randint(1985, 2025)
-    return chance.choice([f"{year}", f"{month} {year}", f"{chance.randint(1, 28)} {month} {year}"])
+def _date(rng: random.Random) -> str:
+    month, year = calendar.month_name[rng.randint(1, 12)], rng.randint(1985, 2025)
+    return rng.choice([f"{year}", f"{month} {year}", f"{rng.randint(1, 28)} {month} {year}"])
 
 
-def _sum(chance: random.Random) -> str:
-    size = chance.choice([chance.randint(2, 990), chance.randint(11, 99) / 10])
-    return chance.choice(
+def _sum(rng: random.Random) -> str:
+    size = rng.choice([rng.randint(2, 990), rng.randint(11, 99) / 10])
+    return rng.choice(
         [f"${size} million", f"€{size} million", f"£{size}m", f"{size} million euros", f"${size} billion"]
     )
 
 
-def dated_edges(names: Sequence[str], count: int, chance: random.Random) -> Iterator[Labelled]:
+def dated_edges(names: Sequence[str], count: int, rng: random.Random) -> Iterator[Labelled]:
     """Yield claims that end with a date or an amount of their text, which is theirs about half the time."""
     for _ in range(count):
-        wordings, texts = chance.choice([*EVENTS.items(), *list(EVENTS.items())[:2]])
-        a, b = chance.sample(names, 2)
-        values = {"date": _date(chance), "x": _date(chance), "sum": _sum(chance), "y": _sum(chance)}
-        text = chance.choice(texts.split("|")) + chance.choice(SEQUELS) + "."
-        end = chance.choice("AB")
-        text = text.replace(f"{{{end}}}", f"{{{end}}}" + chance.choice([*ASIDES, "", "", ""]), 1)
-        slot = chance.choice([name for name in values if f"{{{name}}}" in text])
-        link = chance.choice(["in", "in", "since"]) if slot in ("date", "x") else "for"
-        sentence = f"{chance.choice(wordings.split('|')).format(a=a, b=b)} {link} {values[slot]}."
+        wordings, texts = rng.choice([*EVENTS.items(), *list(EVENTS.items())[:2]])
+        a, b = rng.sample(names, 2)
+        values = {"date": _date(rng), "x": _date(rng), "sum": _sum(rng), "y": _sum(rng)}
+        text = rng.choice(texts.split("|")) + rng.choice(SEQUELS) + "."
+        end = rng.choice("AB")
+        text = text.replace(f"{{{end}}}", f"{{{end}}}" + rng.choice([*ASIDES, "", "", ""]), 1)
+        slot = rng.choice([name for name in values if f"{{{name}}}" in text])
+        link = rng.choice(["in", "in", "since"]) if slot in ("date", "x") else "for"
+        sentence = f"{rng.choice(wordings.split('|')).format(a=a, b=b)} {link} {values[slot]}."
         text = text.format(A=a, B=b, **values).replace(",,", ",").replace(",.", ".")
         yield Labelled(
             Claim(a, "said", b, sentence=sentence), text, STATED if slot in ("date", "sum") else ANOTHER, 0.7

@@ -61,7 +61,7 @@ class Encoded(NamedTuple):
     answer: int
 
 
-def paper_questions(paper: Paper, chance: random.Random) -> Iterator[Question]:
+def paper_questions(paper: Paper, rng: random.Random) -> Iterator[Question]:
     document = paper.document
     sheet = transcribe(document, tagged_sentences(document))
     sentences = [(s, document.text[s.start : s.end]) for s in split(document).sentences]
@@ -76,11 +76,11 @@ def paper_questions(paper: Paper, chance: random.Random) -> Iterator[Question]:
         quoted = [text for _, text in sentences if is_quoted(text, finding) and not _POINTS_ELSEWHERE.search(text)]
         unquoted = [(s, text) for s, text in sentences if wanted & s.terms and text not in quoted and s.section]
         silent = [text for s, text in unquoted if s.section.kind in ("background", "methods", "title")]
-        silent = chance.sample(silent, min(len(silent), 1)) if chance.random() < 0.3 else []
+        silent = rng.sample(silent, min(len(silent), 1)) if rng.random() < 0.3 else []
         others = [
             text for s, text in unquoted if s.section.kind == "results" and len(wanted & s.terms) < len(wanted) / 2
         ]
-        silent += chance.sample(others, min(len(others), 1)) if chance.random() < 0.3 else []
+        silent += rng.sample(others, min(len(others), 1)) if rng.random() < 0.3 else []
         asked = []
         for text in dict.fromkeys(quoted + silent):
             words = words_of(text, compare=True)
@@ -115,12 +115,12 @@ def swapped(one: Question) -> Question:
     return one._replace(marks=marks, answer=_REVERSED.get(one.answer, one.answer))
 
 
-def varied(one: Question, chance: random.Random) -> Question:
-    if one.answer in _REVERSED and chance.random() < 0.35 and not _CANNOT_BE_TURNED.search(" ".join(one.words).lower()):
+def varied(one: Question, rng: random.Random) -> Question:
+    if one.answer in _REVERSED and rng.random() < 0.35 and not _CANNOT_BE_TURNED.search(" ".join(one.words).lower()):
         words = [w if mark else _OPPOSITES.get(w.lower(), w) for w, mark in zip(one.words, one.marks, strict=True)]
         if words != one.words:
             one = one._replace(words=words, answer=_REVERSED[one.answer])
-    if COMPARATOR in one.marks and INTERVENTION in one.marks and chance.random() < 0.35:
+    if COMPARATOR in one.marks and INTERVENTION in one.marks and rng.random() < 0.35:
         one = swapped(one)
     return one
 
@@ -144,10 +144,10 @@ class Direction(torch.nn.Module):
 class Questions:
     """The labelled questions, and the names that made-up ones are filled with."""
 
-    def __init__(self, data: Path, chance: random.Random) -> None:
-        is_reserved, self.chance, self.pieces = reserved(data), chance, tokenizer()
+    def __init__(self, data: Path, rng: random.Random) -> None:
+        is_reserved, self.rng, self.pieces = reserved(data), rng, tokenizer()
         papers = training_papers(data, is_reserved)
-        self.real = [one for paper in papers for one in paper_questions(paper, chance)]
+        self.real = [one for paper in papers for one in paper_questions(paper, rng)]
         abstracts = list(rows(data / "dimb_re" / "train.jsonl.gz"))[:-TUNING_ABSTRACTS]
         self.diet = [
             one for row in abstracts if not is_reserved(" ".join(row["sentences"][0])) for one in dimb_questions(row)
@@ -158,10 +158,10 @@ class Questions:
         print(f"{len(papers)} papers give {len(self.real)} questions, and DiMB-RE {len(self.diet)}", flush=True)
 
     def made_up(self, count: int) -> list[Question]:
-        return [Question(*made_up(self.chance, self.arms, self.outcomes)) for _ in range(count)]
+        return [Question(*made_up(self.rng, self.arms, self.outcomes)) for _ in range(count)]
 
     def epoch(self, chosen: list[Question]) -> list[Encoded]:
-        chosen = [varied(one, self.chance) for one in chosen if one.outcome]
+        chosen = [varied(one, self.rng) for one in chosen if one.outcome]
         encoded = (Encoded(*question_pieces(self.pieces, *one[:3]), ANSWERS.index(one.answer)) for one in chosen)
         return [one for one in encoded if len(one.ids) <= MOST_PIECES]
 
@@ -172,12 +172,12 @@ def _is_two_sided(one: Question) -> bool:
 
 def train_direction(data: Path, file: Path) -> None:
     """Train on real and made-up sentences. Some come both ways round, since which arm is which is learnt slowest."""
-    questions, epochs = Questions(data, chance := random.Random(0)), []
+    questions, epochs = Questions(data, rng := random.Random(0)), []
     for epoch in range(EPOCHS):
         # Most findings are of no effect, which is the easiest answer to learn.
-        chosen = [one for one in questions.real if one.answer != "has_no_effect_on" or chance.random() < 0.6]
-        chosen += chance.sample(questions.diet, len(questions.diet) // 3) + questions.made_up(1800 if epoch else 8000)
-        chosen += [swapped(one) for one in chosen if _is_two_sided(one) and chance.random() < 0.5]
+        chosen = [one for one in questions.real if one.answer != "has_no_effect_on" or rng.random() < 0.6]
+        chosen += rng.sample(questions.diet, len(questions.diet) // 3) + questions.made_up(1800 if epoch else 8000)
+        chosen += [swapped(one) for one in chosen if _is_two_sided(one) and rng.random() < 0.5]
         epochs.append(questions.epoch(chosen))
     model = Direction()
     train(model, epochs, model.loss, 1e-4, file)

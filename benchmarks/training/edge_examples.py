@@ -113,7 +113,7 @@ def from_labels(name: str) -> Iterator[Labelled]:
             yield Labelled(_claim(row), row["text"], allowed, right_object=row.get("right"))
 
 
-def from_paragraphs(chance: random.Random) -> Iterator[Labelled]:
+def from_paragraphs(rng: random.Random) -> Iterator[Labelled]:
     """Yield the model-labelled edges of encyclopedic paragraphs, and false ones that pair their ends wrongly."""
     for line in (LABELS / "paragraphs.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
@@ -126,9 +126,7 @@ def from_paragraphs(chance: random.Random) -> Iterator[Labelled]:
             for (subject, predicate, own), (_, _, object_) in permutations(stated, 2)
             if subject != object_ and {subject, object_} not in linked and own[-1].isdigit() == object_[-1].isdigit()
         ]
-        yield from (
-            Labelled(claim, text, ANOTHER | REVERSED, 0.7) for claim in chance.sample(mixed, min(3, len(mixed)))
-        )
+        yield from (Labelled(claim, text, ANOTHER | REVERSED, 0.7) for claim in rng.sample(mixed, min(3, len(mixed))))
 
 
 def from_semrep(data: Path) -> Iterator[Labelled]:
@@ -150,7 +148,7 @@ def from_semrep(data: Path) -> Iterator[Labelled]:
             yield Labelled(claim, text, UNSTATED | {name for name, can in faults.items() if can}, 0.5 / (1 - right))
 
 
-def from_dimb(data: Path, chance: random.Random) -> Iterator[Labelled]:
+def from_dimb(data: Path, rng: random.Random) -> Iterator[Labelled]:
     """Yield DiMB-RE's relations, and for each sentence with one, a pair of entities that has none."""
     answers = {"Factual": {"states", "hedge"}, "Negated": {"negation"}, "Unknown": {"aim", "hedge", "co_mention"}}
     for row in rows(data / "dimb_re" / "train.jsonl.gz"):
@@ -164,35 +162,35 @@ def from_dimb(data: Path, chance: random.Random) -> Iterator[Labelled]:
             if not known or len(words) > 45:
                 continue
             unlinked = [(a, b) for a, b in permutations(names, 2) if not {(a, b), (b, a)} & links.keys()]
-            chosen = chance.sample(known, min(2, len(known)))
-            chosen += [(ends, known[0][1], UNSTATED) for ends in chance.sample(unlinked, min(1, len(unlinked)))]
+            chosen = rng.sample(known, min(2, len(known)))
+            chosen += [(ends, known[0][1], UNSTATED) for ends in rng.sample(unlinked, min(1, len(unlinked)))]
             for (a, b), predicate, allowed in chosen:
                 if names[a] and names[b] and names[a] != names[b]:
                     yield Labelled(Claim(names[a], predicate, names[b]), _joined(words), frozenset(allowed))
 
 
-def from_templates(data: Path, count: int, chance: random.Random) -> Iterator[Labelled]:
+def from_templates(data: Path, count: int, rng: random.Random) -> Iterator[Labelled]:
     """Yield made-up biomedical sentences. Their names are from triples of the same predicate, in either order."""
     triples = semrep(data, "train")
     by_relation = {name: [row for row in triples if row["predicate"].lower() == name] for name in relations()}
     usual = [*relations().values(), *map(relations().get, ("inhibits", "stimulates") * 3 + ("treats", "causes"))]
     for _ in range(count):
-        relation = chance.choice(usual)
+        relation = rng.choice(usual)
         answers = ["states"] * 4 + ["negation", "co_mention", "hedge", "aim"] * 2
         answers += ["reversed"] * 2 * (not relation.symmetric) + ["opposite"] * 3 * bool(relation.opposite)
-        answer = chance.choice(answers)
-        own, other = (chance.choice(by_relation[relation.name] if chance.random() < 0.8 else triples) for _ in "ab")
+        answer = rng.choice(answers)
+        own, other = (rng.choice(by_relation[relation.name] if rng.random() < 0.8 else triples) for _ in "ab")
         a, b, c, d = (" ".join(row[end].split("|")[0].split()) for row in (own, other) for end in ("subject", "object"))
-        a, b = (b, a) if chance.random() < (0.5 if answer == "reversed" else 0.1) else (a, b)
-        text = template(relation.name, relation.opposite, answer, chance).format(a=a, b=b, c=c, d=d)
+        a, b = (b, a) if rng.random() < (0.5 if answer == "reversed" else 0.1) else (a, b)
+        text = template(relation.name, relation.opposite, answer, rng).format(a=a, b=b, c=c, d=d)
         spellings = {"inhibits": ["decreases", "reduces"], "stimulates": ["increases", "activates"]}
-        predicate = chance.choice([relation.name, *spellings.get(relation.name, ())])
+        predicate = rng.choice([relation.name, *spellings.get(relation.name, ())])
         if len({a, b, c, d}) == 4:
-            a, b = (b, a) if relation.symmetric and chance.random() < 0.5 else (a, b)
+            a, b = (b, a) if relation.symmetric and rng.random() < 0.5 else (a, b)
             yield Labelled(Claim(a, predicate, b), text, frozenset({answer}), 0.6)
 
 
-def in_own_words(webnlg: list[Labelled], chance: random.Random) -> Iterator[Labelled]:
+def in_own_words(webnlg: list[Labelled], rng: random.Random) -> Iterator[Labelled]:
     """Yield claims that come as a sentence: a short WebNLG text, against another that has its edge or lacks it."""
     by_text, by_subject = defaultdict(set), defaultdict(set)
     for one in webnlg:
@@ -208,14 +206,14 @@ def in_own_words(webnlg: list[Labelled], chance: random.Random) -> Iterator[Labe
         said = replace(claim, sentence=sentence)
         for texts, answers in ((having, STATED), (having, STATED), (lacking, ANOTHER)):
             if texts:
-                yield Labelled(said, chance.choice(texts), answers)
+                yield Labelled(said, rng.choice(texts), answers)
         wrong = [(text, one.object) for text in having for one in sorted(by_text[text] - {claim}, key=str)]
         if (wrong := [one for one in wrong if one[1] not in sentence]) and claim.object in sentence:
-            text, other = chance.choice(wrong)
+            text, other = rng.choice(wrong)
             yield Labelled(replace(said, object=other, sentence=sentence.replace(claim.object, other)), text, ANOTHER)
 
 
-def under_other_names(data: Path, chance: random.Random) -> Iterator[Labelled]:
+def under_other_names(data: Path, rng: random.Random) -> Iterator[Labelled]:
     """Yield SemRep's triples with an end under another name of its concept, or under the name of another concept."""
     concepts, names = defaultdict(set), defaultdict(set)
     for name in ("biored", "bc5cdr", "ncbi_disease"):
@@ -224,17 +222,15 @@ def under_other_names(data: Path, chance: random.Random) -> Iterator[Labelled]:
             names[row["concept"]].add(row["mention"])
     stated = [one for one in from_semrep(data) if "states" in one.answers and len(one.text) < 200]
     for one in stated:
-        end = chance.choice(["subject", "object"])
+        end = rng.choice(["subject", "object"])
         own = getattr(one.claim, end)
         known = sorted({name for concept in concepts[own.lower()] for name in names[concept]})
         known = [name for name in known if len(name) > 5 and name.lower() not in one.text.lower()]
-        formal = chance.choice(
-            ["{} protein, human", "{} gene", "{}, NOS", "{} (finding)", "{} preparation", "Human {}"]
-        )
-        other = getattr(chance.choice([x for x in stated if x.claim.predicate == one.claim.predicate]).claim, end)
+        formal = rng.choice(["{} protein, human", "{} gene", "{}, NOS", "{} (finding)", "{} preparation", "Human {}"])
+        other = getattr(rng.choice([x for x in stated if x.claim.predicate == one.claim.predicate]).claim, end)
         if known:
-            yield one.changed(one.answers, **{end: chance.choice(known)})
-        elif (draw := chance.random()) < 0.12:
+            yield one.changed(one.answers, **{end: rng.choice(known)})
+        elif (draw := rng.random()) < 0.12:
             yield one.changed(one.answers, **{end: formal.format(own)})
         elif draw < 0.35 and other.lower() not in one.text.lower() and other.lower() not in ("patients", "patient"):
             yield replace(one.changed(ANOTHER, **{end: other}), **{f"right_{end}": own})

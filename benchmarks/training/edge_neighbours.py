@@ -72,22 +72,22 @@ def _clause(wording: str) -> str:
     return wording if _has_subject(wording) else f"A {wording}"
 
 
-def _text(own: str, aside: str | None, kind: str, chance: random.Random) -> str:
+def _text(own: str, aside: str | None, kind: str, rng: random.Random) -> str:
     """Return a text that has a wording, and maybe another beside it."""
     pronoun = "he" if kind == "person" else "it"
     if aside is None:
-        if kind in INTRODUCTIONS and not _has_subject(own) and chance.random() < 0.25:
-            return f"{chance.choice(INTRODUCTIONS[kind].split('|'))}. {pronoun} {own}."
-        return f"{chance.choice(OPENINGS)}{_clause(own)}."
-    first, second = chance.sample([own, aside], 2)
+        if kind in INTRODUCTIONS and not _has_subject(own) and rng.random() < 0.25:
+            return f"{rng.choice(INTRODUCTIONS[kind].split('|'))}. {pronoun} {own}."
+        return f"{rng.choice(OPENINGS)}{_clause(own)}."
+    first, second = rng.sample([own, aside], 2)
     if _has_subject(first) or _has_subject(second):
         return f"{_clause(first)}. {_clause(second)}."
     forms = [f"A {first} and {second}.", f"A {first}. {pronoun} {second}."]
-    return chance.choice([*forms, f"A, {'who' if kind == 'person' else 'which'} {first}, {second}."])
+    return rng.choice([*forms, f"A, {'who' if kind == 'person' else 'which'} {first}, {second}."])
 
 
-def _filled(text: str, names: dict[str, str], chance: random.Random) -> str:
-    if chance.random() < 0.5:
+def _filled(text: str, names: dict[str, str], rng: random.Random) -> str:
+    if rng.random() < 0.5:
         text = re.sub(r"\b(?:his|him|he)\b", lambda word: _HERS[word[0]], text)
     text = re.sub(r"\b[ABC]\b", lambda slot: names[slot[0]], text)
     return re.sub(r"(?:^|(?<=\. ))[a-z](?=[a-z]*\b)", lambda letter: letter[0].upper(), text)
@@ -99,28 +99,26 @@ def _misses(family: list[Relation], relation: Relation) -> list[str]:
     return [wording for one in others for wording in one.wordings]
 
 
-def neighbour_edges(part: str, count: int, chance: random.Random) -> Iterator[Labelled]:
+def neighbour_edges(part: str, count: int, rng: random.Random) -> Iterator[Labelled]:
     """Yield edges whose text states them, or else a neighbouring relation between the same ends."""
     names = _names()
     asked = [(family, one) for family in families(part) for one in family if one.predicates and _misses(family, one)]
     # The first relation of a family is the one that its near misses were written for.
     weights = [len(one.wordings) * (2 if one is family[0] else 1) for family, one in asked]
-    for family, relation in chance.choices(asked, weights, k=count):
-        a = chance.choice(names[relation.kinds[0]])
-        b, c = chance.sample([name for name in names[relation.kinds[1]] if name.split()[-1] not in a], 2)
-        is_stated, misses = chance.random() < 0.45, _misses(family, relation)
-        own, draw = chance.choice(relation.wordings if is_stated else misses), chance.random()
-        aside = (
-            re.sub(r"\bB\b", "C", chance.choice(misses if is_stated else relation.wordings)) if draw < 0.25 else None
-        )
-        text = _filled(_text(own, aside, relation.kinds[0], chance), {"A": a, "B": b, "C": c}, chance)
+    for family, relation in rng.choices(asked, weights, k=count):
+        a = rng.choice(names[relation.kinds[0]])
+        b, c = rng.sample([name for name in names[relation.kinds[1]] if name.split()[-1] not in a], 2)
+        is_stated, misses = rng.random() < 0.45, _misses(family, relation)
+        own, draw = rng.choice(relation.wordings if is_stated else misses), rng.random()
+        aside = re.sub(r"\bB\b", "C", rng.choice(misses if is_stated else relation.wordings)) if draw < 0.25 else None
+        text = _filled(_text(own, aside, relation.kinds[0], rng), {"A": a, "B": b, "C": c}, rng)
         a, b, c = (re.sub(r"^(?:the|an?) ", "", name) for name in (a, b, c))
-        claim = Claim(a, chance.choice(relation.predicates), b)
+        claim = Claim(a, rng.choice(relation.predicates), b)
         # Between two firms, the neighbour may be the same relation the other way round.
         missed = ANOTHER | REVERSED if relation.kinds == ("firm", "firm") else ANOTHER
         right = c if aside and not is_stated else None
         one = Labelled(claim, text, STATED if is_stated else missed, right_object=right)
-        yield inverted(one) if claim.predicate.endswith(("ED", "_OF")) and chance.random() < 0.3 else one
+        yield inverted(one) if claim.predicate.endswith(("ED", "_OF")) and rng.random() < 0.3 else one
 
 
 def neighbour_rows(part: str) -> list[dict]:
@@ -132,19 +130,19 @@ def neighbour_rows(part: str) -> list[dict]:
     ]
 
 
-def about_another(count: int, chance: random.Random) -> Iterator[Labelled]:
+def about_another(count: int, rng: random.Random) -> Iterator[Labelled]:
     """Yield edges whose relation is stated, half of them of another subject: by its name, or as "the company"."""
     names = _names()
     relations = [one for family in families("train") for one in family if one.predicates]
     relations = [one for one in relations if one.kinds[0] in ("firm", "drug", "protein")]
-    for relation in chance.choices(relations, [3 if one.kinds[0] == "drug" else 1 for one in relations], k=count):
-        a, c = chance.sample(names[relation.kinds[0]], 2)
-        b = chance.choice([name for name in names[relation.kinds[1]] if name not in (a, c)])
-        text = _clause(chance.choice(relation.wordings))
+    for relation in rng.choices(relations, [3 if one.kinds[0] == "drug" else 1 for one in relations], k=count):
+        a, c = rng.sample(names[relation.kinds[0]], 2)
+        b = rng.choice([name for name in names[relation.kinds[1]] if name not in (a, c)])
+        text = _clause(rng.choice(relation.wordings))
         if relation.kinds[0] == "firm":
-            first, second = chance.sample(DOINGS, 2)
-            text = f"C {first}. A {second}. " + re.sub(r"\bA\b", f"the {chance.choice(TRADES[:4])}", text)
-        text, is_stated = _filled(f"{text}.", {"A": a, "B": b, "C": c}, chance), chance.random() < 0.45
-        claim = Claim(a if is_stated else c, chance.choice(relation.predicates), b.removeprefix("the "))
+            first, second = rng.sample(DOINGS, 2)
+            text = f"C {first}. A {second}. " + re.sub(r"\bA\b", f"the {rng.choice(TRADES[:4])}", text)
+        text, is_stated = _filled(f"{text}.", {"A": a, "B": b, "C": c}, rng), rng.random() < 0.45
+        claim = Claim(a if is_stated else c, rng.choice(relation.predicates), b.removeprefix("the "))
         if a.split()[0] != c.split()[0]:
             yield Labelled(claim, text, STATED) if is_stated else Labelled(claim, text, ANOTHER, right_subject=a)

@@ -53,16 +53,14 @@ def encoded(excerpt: Excerpt, one: Labelled, source: str) -> Encoded:
     return Encoded(*pieces, [answer in one.answers for answer in ANSWERS], (subject, object_), one.weight, source)
 
 
-def bag(one: Labelled, source: str, chance: random.Random) -> list[Encoded]:
+def bag(one: Labelled, source: str, rng: random.Random) -> list[Encoded]:
     """Return the excerpts of which at least one has the example's label. If that is `co_mention`, all have it."""
     document, edge = Document("text", one.text), edge_of(one.claim, Schema())
     found = find_excerpts(edge, document, 3)
-    if len(found) > 1 and len(one.text) < 200 and chance.random() < 0.5:
+    if len(found) > 1 and len(one.text) < 200 and rng.random() < 0.5:
         found = [replace(found[0], text=one.text)]
     elif found and "co_mention" in one.answers:
-        found = (
-            chance.sample(found, min(2, len(found))) if len(one.text) > 300 else [chance.choice(found[:1] + found[:2])]
-        )
+        found = rng.sample(found, min(2, len(found))) if len(one.text) > 300 else [rng.choice(found[:1] + found[:2])]
     return [each for excerpt in found if len((each := encoded(excerpt, one, source)).ids) <= LONGEST]
 
 
@@ -86,7 +84,7 @@ class Sources:
     """Every set's examples, each dealt in a shuffled order that goes round again when it runs out."""
 
     def __init__(self, data: Path) -> None:
-        chance, self._unseen = random.Random(0), edge_examples.held_out(data)
+        rng, self._unseen = random.Random(0), edge_examples.held_out(data)
         webnlg = list(edge_examples.from_grounding(data, "webnlg"))
         sets = {
             "webnlg": webnlg,
@@ -95,37 +93,37 @@ class Sources:
             "labels": list(edge_examples.from_labels("edges.tsv")),
             "news": list(edge_examples.from_labels("news-edges.tsv")),
             "semrep": list(edge_examples.from_semrep(data)),
-            "dimb": list(edge_examples.from_dimb(data, chance)),
-            "templates": list(edge_examples.from_templates(data, 8000, chance)),
-            "own words": list(edge_examples.in_own_words(webnlg, chance)),
-            "other names": list(edge_examples.under_other_names(data, chance)),
+            "dimb": list(edge_examples.from_dimb(data, rng)),
+            "templates": list(edge_examples.from_templates(data, 8000, rng)),
+            "own words": list(edge_examples.in_own_words(webnlg, rng)),
+            "other names": list(edge_examples.under_other_names(data, rng)),
         }
-        sets["dated"] = list(dated_edges(sorted({one.claim.subject for one in sets["news"]}), 2000, chance))
+        sets["dated"] = list(dated_edges(sorted({one.claim.subject for one in sets["news"]}), 2000, rng))
         firms = sorted({one.claim.subject for one in sets["news"] if one.claim.predicate in FIRMS_FIRST})
-        sets["made-up news"] = list(news_edges(firms, 4000, chance))
-        sets["neighbours"] = list(neighbour_edges("train", 8000, chance))
-        sets["about another"] = list(about_another(2000, chance))
-        sets["paragraphs"] = list(edge_examples.from_paragraphs(chance))
+        sets["made-up news"] = list(news_edges(firms, 4000, rng))
+        sets["neighbours"] = list(neighbour_edges("train", 8000, rng))
+        sets["about another"] = list(about_another(2000, rng))
+        sets["paragraphs"] = list(edge_examples.from_paragraphs(rng))
         for name in VARIED:
-            sets[f"{name} by rule"] = list(self._variants(sets[name], chance))
-        self.sets = {name: chance.sample(found, len(found)) for name, found in sets.items()}
-        self.pages = chance.sample(pages := from_pages(data), len(pages))
+            sets[f"{name} by rule"] = list(self._variants(sets[name], rng))
+        self.sets = {name: rng.sample(found, len(found)) for name, found in sets.items()}
+        self.pages = rng.sample(pages := from_pages(data), len(pages))
 
     @staticmethod
-    def _variants(found: list[Labelled], chance: random.Random) -> Iterator[Labelled]:
+    def _variants(found: list[Labelled], rng: random.Random) -> Iterator[Labelled]:
         stated, alike = [one for one in found if "states" in one.answers], defaultdict(list)
         for one in stated:
             alike[one.claim.predicate].append(one)
-        return (variant(one, alike[one.claim.predicate], stated, chance) for one in stated * 2)
+        return (variant(one, alike[one.claim.predicate], stated, rng) for one in stated * 2)
 
-    def draw(self, name: str, start: int, count: int, chance: random.Random) -> Iterator[list[Encoded]]:
+    def draw(self, name: str, start: int, count: int, rng: random.Random) -> Iterator[list[Encoded]]:
         """Yield the bags of a set's next examples, some with an inverse predicate or a fuller name."""
         if name == "pages":
             yield from ([one] for one in islice(cycle(self.pages), start, start + count))
             return
         for one in islice(cycle(self.sets[name]), start, start + count):
             if name.split()[0] in VARIED:
-                one = inverted(one) if chance.random() < 0.25 and one.answers != {"other_value"} else one
-                one = with_longer_name(one, chance) if chance.random() < 0.06 else one
-            if predicate_words(one.claim.predicate) not in self._unseen and (found := bag(one, name, chance)):
+                one = inverted(one) if rng.random() < 0.25 and one.answers != {"other_value"} else one
+                one = with_longer_name(one, rng) if rng.random() < 0.06 else one
+            if predicate_words(one.claim.predicate) not in self._unseen and (found := bag(one, name, rng)):
                 yield found

@@ -83,65 +83,65 @@ def _inflected(verb: str) -> tuple[str, str]:
     return stem + ("es" if stem.endswith(("s", "sh")) else "s") + space + rest, past + space + rest
 
 
-def clause(relation: str, a: str, b: str, manner: str, chance: random.Random) -> str:
+def clause(relation: str, a: str, b: str, manner: str, rng: random.Random) -> str:
     """Return a clause in which `a` has the relation to `b`: as a `states`, a `negation` or a `hedge`."""
     verbs, phrases = (part.split(";") if part else [] for part in WORDINGS[relation].split("|"))
-    word, modal = chance.choice(verbs * 2 + phrases), chance.choice(["may", "may", "might", "could"])
+    word, modal = rng.choice(verbs * 2 + phrases), rng.choice(["may", "may", "might", "could"])
     be = {
         "states": ["is", "was", "is often", "has been shown to be"],
         "negation": ["is not", "was not", "was never"],
         "hedge": [f"{modal} be", "is possibly", "is thought to be"],
     }[manner]
     if word in phrases:
-        return f"{a} {chance.choice(be)} {word} {b}"
+        return f"{a} {rng.choice(be)} {word} {b}"
     third, past = _inflected(word)
-    if " " not in word and chance.random() < 0.3:
-        return f"{b} {chance.choice(be)} {past} by {a}"
+    if " " not in word and rng.random() < 0.3:
+        return f"{b} {rng.choice(be)} {past} by {a}"
     forms = {
         "states": [third, third, past, past, f"significantly {past}", f"can {word}", f"was found to {word}"],
         "negation": [f"{no} {word}" for no in ("did not", "does not", "failed to", "did not significantly", "cannot")],
         "hedge": [f"{modal} {word}"] * 3 + [f"possibly {third}", f"is believed to {word}", f"potentially {third}"],
     }[manner]
-    return f"{a} {chance.choice(forms)} {b}"
+    return f"{a} {rng.choice(forms)} {b}"
 
 
-def _core(relation: str, opposite: str | None, answer: str, chance: random.Random) -> str:
+def _core(relation: str, opposite: str | None, answer: str, rng: random.Random) -> str:
     def said(a: str = "{a}", b: str = "{b}", manner: str = "states", of: str = relation) -> str:
-        return clause(of, a, b, manner, chance)
+        return clause(of, a, b, manner, rng)
 
-    noun = chance.choice(NOUNS[relation].split(";")) if relation in NOUNS else None
+    noun = rng.choice(NOUNS[relation].split(";")) if relation in NOUNS else None
     if answer in ("states", "reversed"):
         a, b = ("{a}", "{b}") if answer == "states" else ("{b}", "{a}")
         forms = [said(a, b)] * 6 + [
             said(f"{a}, but not {{c}},", b),
             f"{said(a, b)}, and {said('{c}', '{d}', 'negation')}",
         ]
-        return chance.choice(forms + [f"the {noun} of {b} by {a} was marked"] * bool(noun))
+        return rng.choice(forms + [f"the {noun} of {b} by {a} was marked"] * bool(noun))
     if answer == "opposite":
         return said(of=opposite or "")
     if answer == "negation":
-        forms = [said(manner=answer)] * 7 + [chance.choice(DENIALS).format(said()), said("neither {a} nor {c}")]
+        forms = [said(manner=answer)] * 7 + [rng.choice(DENIALS).format(said()), said("neither {a} nor {c}")]
         forms += [said("{c}, but not {a},"), said(b="{c} but not {b}")]
         acts = relation in ("inhibits", "stimulates", "disrupts", "augments", "affects", "treats", "prevents")
-        return chance.choice(forms + ["{a} had no effect on {b}", "{b} was unaffected by {a}"] * acts)
+        return rng.choice(forms + ["{a} had no effect on {b}", "{b} was unaffected by {a}"] * acts)
     if answer == "hedge":
-        return chance.choice([said(manner=answer)] * 2 + [chance.choice(HEDGES).format(said())])
+        return rng.choice([said(manner=answer)] * 2 + [rng.choice(HEDGES).format(said())])
     if answer == "aim":
-        forms = [chance.choice(AIMS).format(said())] * 8 + [f"Is it true that {said()}?"]
+        forms = [rng.choice(AIMS).format(said())] * 8 + [f"Is it true that {said()}?"]
         forms += ["does {a} " + WORDINGS[relation].split("|")[0].split(";")[0] + " {b}?"] * (
             WORDINGS[relation][0] != "|"
         )
-        return chance.choice(forms + [f"we aimed to study the {noun} of {{b}} by {{a}}"] * bool(noun))
-    first, second = chance.sample(["{a}", "{b}"], 2)
+        return rng.choice(forms + [f"we aimed to study the {noun} of {{b}} by {{a}}"] * bool(noun))
+    first, second = rng.sample(["{a}", "{b}"], 2)
     others = [said("{c}", f"{first} and {second}"), said(f"{first} and {second}", "{c}")]
-    others += [f"{said('{a}', '{c}')}, {chance.choice(['and', 'while', 'whereas'])} {said('{d}', '{b}')}"]
-    return chance.choice(others + [chance.choice(MENTIONS).format(a=first, b=second, c="{c}")] * 3)
+    others += [f"{said('{a}', '{c}')}, {rng.choice(['and', 'while', 'whereas'])} {said('{d}', '{b}')}"]
+    return rng.choice(others + [rng.choice(MENTIONS).format(a=first, b=second, c="{c}")] * 3)
 
 
-def template(relation: str, opposite: str | None, answer: str, chance: random.Random) -> str:
+def template(relation: str, opposite: str | None, answer: str, rng: random.Random) -> str:
     """Return a sentence that gives this answer, with `{a}` for the subject, `{b}` for the object, `{c}` and `{d}`."""
-    text = _core(relation, opposite, answer, chance)
+    text = _core(relation, opposite, answer, rng)
     if text.endswith("?"):
         return text
-    opening = "" if text[0].isupper() else chance.choice(OPENINGS)
-    return f"{opening}{text}{chance.choice(ENDINGS if answer in ('states', 'reversed', 'opposite') else ENDINGS[:18])}."
+    opening = "" if text[0].isupper() else rng.choice(OPENINGS)
+    return f"{opening}{text}{rng.choice(ENDINGS if answer in ('states', 'reversed', 'opposite') else ENDINGS[:18])}."

@@ -47,19 +47,19 @@ def inverted(one: Labelled) -> Labelled:
     return Labelled(claim, one.text, one.answers, one.weight, one.right_object, one.right_subject)
 
 
-def _near_miss(name: str, chance: random.Random) -> str:
-    at = chance.choice([at for at, letter in enumerate(name) if letter.isdigit()][-3:])
-    return name[:at] + str((int(name[at]) + chance.randint(1, 9)) % 10) + name[at + 1 :]
+def _near_miss(name: str, rng: random.Random) -> str:
+    at = rng.choice([at for at, letter in enumerate(name) if letter.isdigit()][-3:])
+    return name[:at] + str((int(name[at]) + rng.randint(1, 9)) % 10) + name[at + 1 :]
 
 
-def with_absent_end(one: Labelled, others: Sequence[Labelled], chance: random.Random) -> Labelled | None:
+def with_absent_end(one: Labelled, others: Sequence[Labelled], rng: random.Random) -> Labelled | None:
     """Return the edge with one end replaced by a name that the text lacks: a stranger, a namesake or a near number."""
-    end = chance.choice(["object", "object", "subject"])
-    own, other = getattr(one.claim, end), getattr(chance.choice(others).claim, end)
-    if re.search(r"\d", own) and chance.random() < 0.7:
-        other = _near_miss(own, chance)
-    elif " " in own and " " in other and own.istitle() and other.istitle() and chance.random() < 0.4:
-        first, last = chance.sample([own, other], 2)
+    end = rng.choice(["object", "object", "subject"])
+    own, other = getattr(one.claim, end), getattr(rng.choice(others).claim, end)
+    if re.search(r"\d", own) and rng.random() < 0.7:
+        other = _near_miss(own, rng)
+    elif " " in own and " " in other and own.istitle() and other.istitle() and rng.random() < 0.4:
+        first, last = rng.sample([own, other], 2)
         other = f"{first.split()[0]} {last.split()[-1]}"
         if first.split()[0] == last.split()[0] or first.split()[-1] == last.split()[-1]:
             return None
@@ -69,28 +69,26 @@ def with_absent_end(one: Labelled, others: Sequence[Labelled], chance: random.Ra
     return replace(one.changed(answers, **{end: other}), **{f"right_{end}": own})
 
 
-def with_longer_name(one: Labelled, chance: random.Random) -> Labelled:
+def with_longer_name(one: Labelled, rng: random.Random) -> Labelled:
     """Return the edge with an end under a fuller name than the text's, as a register would have it."""
-    end = chance.choice(["subject", "object"])
+    end = rng.choice(["subject", "object"])
     own = getattr(one.claim, end)
     if not own.istitle() or own[0].isdigit():
         return one
     first, _, rest = own.partition(" ")
     longer = (
-        f"{first} {chance.choice('ABDEJKLMR')}. {rest}"
-        if rest and chance.random() < 0.4
-        else f"{own} {chance.choice(TRADES)}"
+        f"{first} {rng.choice('ABDEJKLMR')}. {rest}" if rest and rng.random() < 0.4 else f"{own} {rng.choice(TRADES)}"
     )
     return replace(one, claim=replace(one.claim, **{end: longer}))
 
 
-def variant(one: Labelled, alike: Sequence[Labelled], others: Sequence[Labelled], chance: random.Random) -> Labelled:
+def variant(one: Labelled, alike: Sequence[Labelled], others: Sequence[Labelled], rng: random.Random) -> Labelled:
     """Return a random variant of a stated edge. `alike` have its predicate, and `others` are all of its set."""
-    draw = chance.random()
+    draw = rng.random()
     if draw < 0.3:
         return turned(one)
     if draw < 0.75:
-        return with_absent_end(one, alike if len(alike) > 3 else others, chance) or one
-    predicate = chance.choice(others).claim.predicate
+        return with_absent_end(one, alike if len(alike) > 3 else others, rng) or one
+    predicate = rng.choice(others).claim.predicate
     shared = set(predicate_words(predicate).split()) & set(predicate_words(one.claim.predicate).split())
     return one if shared - {"of", "in", "by", "for"} else replace(one.changed(ANOTHER, predicate=predicate), weight=0.7)

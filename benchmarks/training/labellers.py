@@ -83,10 +83,10 @@ def _arm_words(text: str, arms: list[dict]) -> set[int]:
 
 
 def of_tables(trial: Trial) -> Labels:
-    chance, arms = random.Random(trial.id), trial.labels.get("arms", {})
+    rng, arms = random.Random(trial.id), trial.labels.get("arms", {})
     for at, tags in trial.tagged_places():
         cells = [(features, own) for features, own in zip(trial.tables.cell_features(at), tags, strict=True) if own]
-        for features, own in chance.sample(cells, min(len(cells), CELLS_OF_A_TABLE)):
+        for features, own in rng.sample(cells, min(len(cells), CELLS_OF_A_TABLE)):
             yield from ((f"cell-{head}", features, label) for head, label in _of_cell(own).items())
         under = defaultdict(set)
         for place, own in zip(trial.tables.places[at], tags, strict=True):
@@ -103,7 +103,7 @@ def of_tables(trial: Trial) -> Labels:
             if word.cell in under:
                 own = under[word.cell] if len(under[word.cell]) < max(len(everyone), 2) else ()
                 names = bool(own) and word.start in _arm_words(word.cell.text, [arms[letter] for letter in own])
-                if own or not features.get("in:label") or chance.random() < 0.25:
+                if own or not features.get("in:label") or rng.random() < 0.25:
                     yield "arm-word", features, names
 
 

@@ -56,11 +56,11 @@ class Measured:
 
 class Paper:
     def __init__(self, number: int) -> None:
-        self.id, self.chance = f"{MADE_UP}{number}", random.Random(number)
-        chance, (treatments, outcomes) = self.chance, real_names()
-        names = [*chance.sample(treatments, chance.choice((1, 1, 1, 2))), chance.choice(CONTROLS)]
-        self.style = chance.choice(("plain", "plain", "plain", "short", "code", "code", "generic", "active", "active"))
-        names[-1] = chance.choice(treatments) if self.style == "active" else names[-1]
+        self.id, self.rng = f"{MADE_UP}{number}", random.Random(number)
+        rng, (treatments, outcomes) = self.rng, real_names()
+        names = [*rng.sample(treatments, rng.choice((1, 1, 1, 2))), rng.choice(CONTROLS)]
+        self.style = rng.choice(("plain", "plain", "plain", "short", "code", "code", "generic", "active", "active"))
+        names[-1] = rng.choice(treatments) if self.style == "active" else names[-1]
         self.arms = {}
         for letter, name in zip("ABC", names, strict=False):
             is_control = name == names[-1]
@@ -74,10 +74,10 @@ class Paper:
             self.arms[letter] = {
                 "name": name,
                 "control": is_control,
-                "size": chance.randint(15, 120),
+                "size": rng.randint(15, 120),
                 "aliases": [label],
             }
-        self.order = chance.choice([list(self.arms)] * 3 + [list(self.arms)[::-1]])
+        self.order = rng.choice([list(self.arms)] * 3 + [list(self.arms)[::-1]])
         self.is_titled = number % 4 > 0
         self.explains_codes = (
             self.style != "code" or number % 3 > 0 or len({a["size"] for a in self.arms.values()}) < len(names)
@@ -86,18 +86,18 @@ class Paper:
         self.tabled = [key for key in self.order if key != "B" or len(names) < 3 or number % 5 > 1]
         """A table may leave out one arm of three."""
         self.spread, self.brackets, self.counts = (
-            chance.choice(("mean_sd", "mean_sd", "mean_se", "mean_ci")),
-            chance.random() < 0.4,
-            chance.randrange(6),
+            rng.choice(("mean_sd", "mean_sd", "mean_se", "mean_ci")),
+            rng.random() < 0.4,
+            rng.randrange(6),
         )
         self.outcomes = [
             Measured(
                 name[0].upper() + name[1:],
                 miss,
-                chance.choice((self.spread, self.spread, "count", "count", "median_iqr")),
-                10 ** chance.uniform(0.3, 2.2),
+                rng.choice((self.spread, self.spread, "count", "count", "median_iqr")),
+                10 ** rng.uniform(0.3, 2.2),
             )
-            for name, miss in chance.sample(outcomes, chance.choice((1, 1, 2, 3, 4)))
+            for name, miss in rng.sample(outcomes, rng.choice((1, 1, 2, 3, 4)))
         ]
         self.labels = {
             "arms": self.arms,
@@ -107,13 +107,13 @@ class Paper:
             "abstract": [],
             "sentence_figures": [],
         }
-        self.labels["absent"] = [self.outcomes[0].miss, chance.choice(outcomes)[0]]
+        self.labels["absent"] = [self.outcomes[0].miss, rng.choice(outcomes)[0]]
 
     def figure(self, outcome: Measured, letter: str, change: bool = False) -> tuple[str, str, float, float]:
         """Return a figure as it is printed, its statistic, its value and its standard error."""
-        chance, size = self.chance, self.arms[letter]["size"]
+        rng, size = self.rng, self.arms[letter]["size"]
         if outcome.statistic == "count":
-            events = chance.randint(1, int(size * 0.6))
+            events = rng.randint(1, int(size * 0.6))
             share = 100 * events / size
             forms = (
                 (f"{events} ({share:.1f})", "n_pct"),
@@ -124,8 +124,8 @@ class Paper:
             forms += (f"{share:.0f}% ({events}/{size})", "n_of_N"), (f"{events}/{size} ({share:.1f}%)", "n_of_N")
             return *forms[self.counts], events / size, math.sqrt(events * (size - events) / size**3)
         mean, deviation = (
-            outcome.level * (chance.uniform(0.88, 1.12) - change * 1.05),
-            outcome.level * chance.uniform(0.1, 0.3),
+            outcome.level * (rng.uniform(0.88, 1.12) - change * 1.05),
+            outcome.level * rng.uniform(0.1, 0.3),
         )
         error = deviation / math.sqrt(size)
         if outcome.statistic in SPREADS:
@@ -146,12 +146,12 @@ class Paper:
 
     def declared(self, statistic: str) -> str:
         if statistic in SPREADS:
-            word = self.chance.choice(SPREADS[statistic])
+            word = self.rng.choice(SPREADS[statistic])
             return f"mean ({word})" if self.brackets else f"mean ± {word}"
         return {
             "count": "n (%)",
             "mean_ci": "mean (95% CI)",
-            "median_iqr": self.chance.choice(("median (IQR)", "median (range)")),
+            "median_iqr": self.rng.choice(("median (IQR)", "median (range)")),
         }[statistic]
 
     @staticmethod
@@ -165,11 +165,11 @@ class Paper:
             aside = [arm["aliases"][0].replace("Group", "group")] * (
                 self.style in ("short", "code") and self.explains_codes
             ) + [f"n = {arm['size']}"] * sized
-            aside = ["control"] * (self.style == "active" and arm["control"] and self.chance.random() < 0.7) + aside
+            aside = ["control"] * (self.style == "active" and arm["control"] and self.rng.random() < 0.7) + aside
             return arm["name"] + (f" ({', '.join(aside)})" if aside else "")
 
         *first, last = map(named, self.order)
-        lead = self.chance.choice(
+        lead = self.rng.choice(
             (
                 "Adults were randomly assigned to",
                 "Patients were randomised to receive",
@@ -177,13 +177,13 @@ class Paper:
             )
         )
         allocation = f"{lead} {', '.join(first)} or {last}."
-        if self.style == "code" and self.chance.random() < 0.5 and self.explains_codes:
+        if self.style == "code" and self.rng.random() < 0.5 and self.explains_codes:
             parts = (
                 f"{arm['aliases'][0].replace('Group', 'group')}{' (n = ' + str(arm['size']) + ')' if sized else ''} received {arm['name']}"
                 for key, arm in self.arms.items()
             )
             allocation = f"Patients were randomised to {len(self.arms)} groups: {', and '.join(parts)}."
-        title = self.chance.choice(
+        title = self.rng.choice(
             ("{} in adults: a randomised trial", "Effect of {} on " + self.outcomes[0].name.lower(), "A trial of {}")
         )
         self.labels["abstract"].append(allocation)
@@ -192,25 +192,23 @@ class Paper:
         return f"# {title.format(self.arms['A']['name'])}\n\n## Methods\n\n{allocation}\n\n## Results\n\n"
 
     def sentences(self) -> str:
-        chance, found = self.chance, []
+        rng, found = self.rng, []
         for outcome in self.outcomes:
-            letters = (
-                chance.sample(["A", list(self.arms)[-1]], 2) if chance.random() < 0.4 else ["A", list(self.arms)[-1]]
-            )
-            figures, template = [self.figure(outcome, letter) for letter in letters], chance.choice(SENTENCES)
+            letters = rng.sample(["A", list(self.arms)[-1]], 2) if rng.random() < 0.4 else ["A", list(self.arms)[-1]]
+            figures, template = [self.figure(outcome, letter) for letter in letters], rng.choice(SENTENCES)
             says = {"mean_sd": "SD ", "mean_se": "SE ", "mean_ci": "95% CI ", "median_iqr": "IQR "}.get(
                 outcome.statistic, ""
             )
             texts = [text.replace("(", f"({says}") for text, *_ in figures]
             texts = [f"{text.replace('± ', '(SE ')})" if "±" in text and says == "SE " else text for text in texts]
-            p, (time, tag) = f"p = {self.test(*figures)}".replace("= <", "< "), chance.choice(TIMES)
+            p, (time, tag) = f"p = {self.test(*figures)}".replace("= <", "< "), rng.choice(TIMES)
             names = [
                 self.arms[letter]["aliases"][0].replace("Group", "group")
                 if self.style in ("short", "code") and self.explains_codes
                 else self.arms[letter]["name"]
                 for letter in letters
             ]
-            tested = chance.random() < 0.7
+            tested = rng.random() < 0.7
             words = {
                 "O": outcome.name,
                 "o": outcome.name.lower(),
@@ -221,8 +219,8 @@ class Paper:
             gap, margin = figures[0][2] - figures[1][2], 2 * math.hypot(figures[0][3], figures[1][3])
             ratio, is_count = figures[0][2] / figures[1][2], outcome.statistic == "count"
             limits = (ratio, ratio / 1.6, ratio * 1.6) if is_count else (gap, gap - margin, gap + margin)
-            words["c"] = "{:.2f}{} 95% CI {:.2f} to {:.2f}".format(limits[0], chance.choice(",;"), *limits[1:])
-            words["m"] = chance.choice(
+            words["c"] = "{:.2f}{} 95% CI {:.2f} to {:.2f}".format(limits[0], rng.choice(",;"), *limits[1:])
+            words["m"] = rng.choice(
                 ("RR", "OR", "HR", "relative risk", "odds ratio")
                 if is_count
                 else ("MD", "mean difference", "difference")
@@ -253,15 +251,14 @@ class Paper:
 
     def table(self, sized: bool, kind: str) -> str:
         """Return a table whose arms, times and outcomes each run down its rows or across its columns."""
-        chance = self.chance
+        rng = self.rng
         times = [("", {})]
-        if kind == "outcome" and chance.random() < 0.6:
-            pool = chance.choice((TIMES, TIMES, HOURS))
+        if kind == "outcome" and rng.random() < 0.6:
+            pool = rng.choice((TIMES, TIMES, HOURS))
             later = [
-                (label, {"time": tag})
-                for label, tag in sorted(chance.sample(pool, chance.choice((1, 2))), key=pool.index)
+                (label, {"time": tag}) for label, tag in sorted(rng.sample(pool, rng.choice((1, 2))), key=pool.index)
             ]
-            first = chance.choice(("Baseline", "Baseline", "Before", "Week 0", "Pre", "T0"))
+            first = rng.choice(("Baseline", "Baseline", "Before", "Week 0", "Pre", "T0"))
             later = (
                 [({"Before": "After", "Pre": "Post", "T0": "T1"}[first], {"time": "end"})]
                 if first in ("Before", "Pre", "T0")
@@ -269,10 +266,10 @@ class Paper:
             )
             times = later if pool is HOURS and len(later) > 1 else [(first, {"baseline": True}), *later]
             times += [("Change", {"change": True})] * (
-                chance.random() < 0.25 and all(one.statistic != "count" for one in self.outcomes)
+                rng.random() < 0.25 and all(one.statistic != "count" for one in self.outcomes)
             )
         where = (
-            chance.choice(("corner", "label", "notes", "caption"))
+            rng.choice(("corner", "label", "notes", "caption"))
             if len({one.statistic for one in self.outcomes} - {"count"}) < 2
             else "label"
         )
@@ -285,7 +282,7 @@ class Paper:
             (one.name + f", {self.declared(one.statistic)}" * (where == "label"), {"outcome": one})
             for one in self.outcomes
         ]
-        down, across = chance.choice(
+        down, across = rng.choice(
             [((outcomes,), (arms, times))] * 2
             + [
                 ((outcomes,), (times, arms)),
@@ -301,11 +298,11 @@ class Paper:
             for parts in product(*across)
         ]
         levels = [list(level) for level in zip(*(labels for labels, _ in columns), strict=True)]
-        levels = levels if chance.random() < 0.5 else [[" ".join(labels) for labels, _ in columns]]
-        tested = len(self.tabled) == 2 and "arm" in columns[0][1] and chance.random() < 0.6
-        corner = declared.capitalize() if where == "corner" else chance.choice(("", "Outcome", "Variable"))
+        levels = levels if rng.random() < 0.5 else [[" ".join(labels) for labels, _ in columns]]
+        tested = len(self.tabled) == 2 and "arm" in columns[0][1] and rng.random() < 0.6
+        corner = declared.capitalize() if where == "corner" else rng.choice(("", "Outcome", "Variable"))
         rows = [
-            [corner * (at == 0), *level, *[chance.choice(("p", "P value")) * (at == 0)] * tested]
+            [corner * (at == 0), *level, *[rng.choice(("p", "P value")) * (at == 0)] * tested]
             for at, level in enumerate(levels)
         ]
         row_tags, cells = [{}] * len(rows), {}
@@ -349,7 +346,7 @@ class Paper:
         )
         if kind == "outcome":
             self._ask(number, times, cells)
-        caption = chance.choice(
+        caption = rng.choice(
             ("Baseline characteristics", "Characteristics of the participants")
             if kind == "baseline"
             else ("Outcomes", "Results", "Outcomes at the end of the trial", "Effects of treatment")
@@ -360,7 +357,7 @@ class Paper:
     def _ask(self, table: int, times: list, cells: dict) -> None:
         later = [(label, tags) for label, tags in times if "baseline" not in tags and "change" not in tags]
         for outcome in self.outcomes[:2]:
-            label, tags = self.chance.choice([("", later[-1][1]), *[one for one in times if "baseline" not in one[1]]])
+            label, tags = self.rng.choice([("", later[-1][1]), *[one for one in times if "baseline" not in one[1]]])
             if not label and len(later) > 1 and tags["time"].endswith("h"):
                 label = later[-1][0]
             name = outcome.name.lower()
@@ -378,12 +375,12 @@ class Paper:
             self.labels["absent"].append(f"{self.outcomes[0].name.lower()} at 3 years")
 
     def text(self) -> str:
-        sized = self.chance.random() < 0.5 or not self.explains_codes
-        if self.chance.random() < 0.35:
-            return self.opening(self.chance.random() < 0.75) + self.sentences()
-        opening = self.opening(not sized or self.chance.random() < 0.5 or not self.explains_codes)
-        opening = "" if sized and self.style == "plain" and self.chance.random() < 0.4 else opening
-        kinds = self.chance.choice([["outcome"]] * 8 + [["baseline", "outcome"], ["baseline"]])
+        sized = self.rng.random() < 0.5 or not self.explains_codes
+        if self.rng.random() < 0.35:
+            return self.opening(self.rng.random() < 0.75) + self.sentences()
+        opening = self.opening(not sized or self.rng.random() < 0.5 or not self.explains_codes)
+        opening = "" if sized and self.style == "plain" and self.rng.random() < 0.4 else opening
+        kinds = self.rng.choice([["outcome"]] * 8 + [["baseline", "outcome"], ["baseline"]])
         if kinds == ["baseline"]:
             self.labels["absent"].append(self.outcomes[0].name.lower())
         return opening + "".join(self.table(sized, kind) for kind in kinds)

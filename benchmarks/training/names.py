@@ -56,18 +56,18 @@ def _likeness(vectors: torch.Tensor, mask: torch.Tensor, count: int) -> torch.Te
 
 
 def train_names(data: Path, file: Path) -> None:
-    chance, pieces, model = random.Random(0), tokenizer(), torch.nn.ModuleDict({"encoder": Encoder("names")})
+    rng, pieces, model = random.Random(0), tokenizer(), torch.nn.ModuleDict({"encoder": Encoder("names")})
     everyday = [(same, miss) for *same, miss in written("everyday-wordings")]
     loose = everyday + _of_concepts(data)
     papers = _of_tables(data) + [loose[at : at + 6] for at in range(0, len(loose), 6)]
     steps = []
     for _ in range(EPOCHS):
-        groups = [group for paper in chance.sample(papers, len(papers)) for group in paper]
+        groups = [group for paper in rng.sample(papers, len(papers)) for group in paper]
         steps += [groups[at : at + GROUPS_IN_A_BATCH] for at in range(0, len(groups), GROUPS_IN_A_BATCH)]
     optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda at: min((at + 1) / 30, 1 - at / len(steps)))
     for step, batch in enumerate(steps):
-        pairs = [chance.sample(same, 2) for same, _ in batch]
+        pairs = [rng.sample(same, 2) for same, _ in batch]
         texts = [*(a for a, _ in pairs), *(b for _, b in pairs), *(miss for _, miss in batch if miss)]
         ids = [pieces.encode(text).ids[:24] for text in texts]
         # Short and long names run apart, so that little is padding.

@@ -55,14 +55,14 @@ def padded(rows: Sequence[Sequence[int]]) -> torch.Tensor:
     return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
 
 
-def batches(examples: list[Any], chance: random.Random) -> list[list[Any]]:
+def batches(examples: list[Any], rng: random.Random) -> list[list[Any]]:
     """Group examples of nearly one length, so that little of a batch is padding."""
     found: list[list[Any]] = [[]]
-    for example in sorted(examples, key=lambda e: len(e.ids) + 3 * chance.random()):
+    for example in sorted(examples, key=lambda e: len(e.ids) + 3 * rng.random()):
         if len(example.ids) * len(found[-1]) > TOKENS_IN_A_BATCH:
             found.append([])
         found[-1].append(example)
-    chance.shuffle(found)
+    rng.shuffle(found)
     return found
 
 
@@ -75,8 +75,8 @@ def train(
     last_step: int | None = None,
 ) -> None:
     """Run through the epochs with a rate that warms up and then falls to nothing. Save to `file` as it goes."""
-    chance = random.Random(0)
-    steps = [batch for examples in epochs for batch in batches(examples, chance)]
+    rng = random.Random(0)
+    steps = [batch for examples in epochs for batch in batches(examples, rng)]
     learnt = [(".bert." in f".{name}", p) for name, p in model.named_parameters() if p.requires_grad]
     groups = [
         {"params": [p for pretrained, p in learnt if pretrained], "lr": rate},

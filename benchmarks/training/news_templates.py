@@ -109,30 +109,30 @@ TYING = {
 }
 
 
-def news_edges(firms: Sequence[str], count: int, chance: random.Random) -> Iterator[Labelled]:
+def news_edges(firms: Sequence[str], count: int, rng: random.Random) -> Iterator[Labelled]:
     """Yield edges with their made-up texts."""
     for _ in range(count):
-        (a, b, c), post, tie = chance.sample(firms, 3), chance.choice(list(POSTS)), chance.choice(list(TIES))
-        p, q = map(" ".join, zip(chance.sample(FIRST_NAMES, 2), chance.sample(SURNAMES, 2), strict=True))
+        (a, b, c), post, tie = rng.sample(firms, 3), rng.choice(list(POSTS)), rng.choice(list(TIES))
+        p, q = map(" ".join, zip(rng.sample(FIRST_NAMES, 2), rng.sample(SURNAMES, 2), strict=True))
         employed = [(p, "WORKS_FOR", a), (a, "EMPLOYS", p)]
         owned = [(a, "OWNS", b), (b, "SUBSIDIARY_OF", a), (b, "OWNED_BY", a), (a, "PARENT_OF", b)]
         kinds = [(HOLDING, employed + [(p, f"{post}_OF", a), (p, f"{post}_OF", a), (a, post, p)] * bool(post))] * 2
-        texts, edges = chance.choice([*kinds, (OWNING, owned), (OWNING, owned), (TYING, [(a, tie, b)])])
-        answers = chance.choice([STATED, *texts])
+        texts, edges = rng.choice([*kinds, (OWNING, owned), (OWNING, owned), (TYING, [(a, tie, b)])])
+        answers = rng.choice([STATED, *texts])
         if texts is OWNING and answers != FORMER:
             edges += [(a, "ACQUIRED", b), (b, "ACQUIRED_BY", a)] * 2
-        template, (noun, verb) = chance.choice(texts[answers].split("|")), TIES[tie].split("|")
-        text = re.sub("{news}", chance.choice(NEWS), template).format(
-            **{"A": a, "B": b, "C": c, "P": p, "Q": q, "N": noun, "V": verb, "he": chance.choice(["he", "she"])},
-            T=chance.choice(POSTS[post].split("|")),
-            trade=chance.choice(TRADES),
-            year=chance.randint(1995, 2023),
-            later=f"{chance.choice(['January', 'April', 'July'])} {chance.randint(2024, 2031)}",
-            sum=f"{chance.choice('$€£')}{chance.randint(3, 900)} million",
+        template, (noun, verb) = rng.choice(texts[answers].split("|")), TIES[tie].split("|")
+        text = re.sub("{news}", rng.choice(NEWS), template).format(
+            **{"A": a, "B": b, "C": c, "P": p, "Q": q, "N": noun, "V": verb, "he": rng.choice(["he", "she"])},
+            T=rng.choice(POSTS[post].split("|")),
+            trade=rng.choice(TRADES),
+            year=rng.randint(1995, 2023),
+            later=f"{rng.choice(['January', 'April', 'July'])} {rng.randint(2024, 2031)}",
+            sum=f"{rng.choice('$€£')}{rng.randint(3, 900)} million",
         )
-        one = Labelled(Claim(*chance.choice(edges)), f"{text}.", answers, 0.8)
-        if answers == STATED and (draw := chance.random()) < 0.25:
-            other = chance.choice([name for name in ("CEO", "CFO", "CTO") if name != post])
+        one = Labelled(Claim(*rng.choice(edges)), f"{text}.", answers, 0.8)
+        if answers == STATED and (draw := rng.random()) < 0.25:
+            other = rng.choice([name for name in ("CEO", "CFO", "CTO") if name != post])
             wrong_post = Labelled(Claim(p, f"{other}_OF", a), one.text, ANOTHER)
             one = wrong_post if texts is HOLDING and draw < 0.15 else turned(one)
         yield one

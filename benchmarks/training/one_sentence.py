@@ -40,35 +40,35 @@ STATEMENTS = {
 }
 
 
-def _aside(chance: random.Random, direction: str, template: str) -> str:
+def _aside(rng: random.Random, direction: str, template: str) -> str:
     """Return nothing, a p value, or an estimate with its interval, to go with a statement."""
     sign = {"increases": 1, "decreases": -1}.get(direction, 0)
-    size = chance.uniform(0.2, 0.9)
-    middle, half = size * (sign or chance.uniform(-0.3, 0.3)), size * chance.uniform(0.4, 0.9)
-    p = f"p = {chance.choice(('0.01', '0.003') if sign else ('0.2', '0.61'))}"
-    measure = chance.choice(("RR", "OR", "MD", "mean difference", "risk ratio"))
+    size = rng.uniform(0.2, 0.9)
+    middle, half = size * (sign or rng.uniform(-0.3, 0.3)), size * rng.uniform(0.4, 0.9)
+    p = f"p = {rng.choice(('0.01', '0.003') if sign else ('0.2', '0.61'))}"
+    measure = rng.choice(("RR", "OR", "MD", "mean difference", "risk ratio"))
     scale = float if "d" in measure.lower() else math.exp
     estimate, low, high = (f"{scale(middle + step):.2f}" for step in (0, -half, half))
-    effect = f"{measure} {estimate}{chance.choice(',;')} 95% CI {low} to {high}"
+    effect = f"{measure} {estimate}{rng.choice(',;')} 95% CI {low} to {high}"
     is_turned = "{B} than" in template or "baseline" in template
-    return chance.choice(("", f" ({p})", *(f" ({effect})", f" ({effect}; {p})") * (not is_turned)))
+    return rng.choice(("", f" ({p})", *(f" ({effect})", f" ({effect}; {p})") * (not is_turned)))
 
 
 def one_sentence_reports(count: int, cache: diskcache.Index) -> Iterator[tuple[Trial, EffectQuestion, str | None]]:
     """Yield reports as short as a row's own passage, each with a question and its answer, if it has one."""
-    chance, (treatments, outcomes) = random.Random(0), real_names()
+    rng, (treatments, outcomes) = random.Random(0), real_names()
     for number in range(count):
         (given, other), (outcome, miss), control = (
-            chance.sample(treatments, 2),
-            chance.choice(outcomes),
-            chance.choice(CONTROLS),
+            rng.sample(treatments, 2),
+            rng.choice(outcomes),
+            rng.choice(CONTROLS),
         )
-        direction = chance.choice(list(STATEMENTS))
-        template = chance.choice(STATEMENTS[direction])
-        sentence = template.format(A=given, B=control, o=outcome) + f"{_aside(chance, direction, template)}."
+        direction = rng.choice(list(STATEMENTS))
+        template = rng.choice(STATEMENTS[direction])
+        sentence = template.format(A=given, B=control, o=outcome) + f"{_aside(rng, direction, template)}."
         assigned = f"Adults were randomly assigned to {given} (n = 41) or {control} (n = 39). "
-        opening = chance.choice(("", "## Results\n\n", assigned, f"# A trial of {given}\n\n{assigned}"))
+        opening = rng.choice(("", "## Results\n\n", assigned, f"# A trial of {given}\n\n{assigned}"))
         text = f"{opening}{sentence[0].upper()}{sentence[1:]}"
         trial = Trial(appraised(read_documents(text.encode(), f"{MADE_UP}s{number}.md")[0]), {}, cache)
         yield trial, EffectQuestion(given, outcome), direction
-        yield trial, chance.choice((EffectQuestion(other, outcome), EffectQuestion(given, miss))), None
+        yield trial, rng.choice((EffectQuestion(other, outcome), EffectQuestion(given, miss))), None

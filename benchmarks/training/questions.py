@@ -223,22 +223,22 @@ def _timeless(trial: Trial, question: Question) -> Iterator[Question]:
 
 def training_questions(trial: Trial) -> list[Question]:
     """Return the labelled questions and the written ones, some with other names for their arms."""
-    found, names, chance = labelled_questions(trial), other_names(trial), random.Random(trial.id)
+    found, names, rng = labelled_questions(trial), other_names(trial), random.Random(trial.id)
     for table, *cells, _, _, question, terse in _written("questions")[trial.id]:
         y, x, other_y, other_x = map(int, cells)
         for outcome in dict.fromkeys((question, terse)):
             found += of_cells(trial, outcome, int(table), [(y, x), (other_y, other_x)], "written")
-    found += [made for one in found if one.cells and chance.random() < 0.6 for made in _timeless(trial, one)]
+    found += [made for one in found if one.cells and rng.random() < 0.6 for made in _timeless(trial, one)]
     found += _absent(trial, names["absent"] * any(one.cells for one in found), "written")
 
-    tested = [one for one in found if one.expected][:1] * (chance.random() < 0.5)
+    tested = [one for one in found if one.expected][:1] * (rng.random() < 0.5)
     untested = [
         Question(trial.id, wrong, "placebo", one.outcome, source="wrong") for one in tested for wrong in names["wrong"]
     ]
 
     def renamed(one: Question) -> Question:
         given, against = (
-            chance.choice([name, *names[letter]])
+            rng.choice([name, *names[letter]])
             for name, letter in zip((one.intervention, one.comparator), one.arms, strict=True)
         )
         return replace(one, intervention=given, comparator=against) if one.source != "labels" else one
@@ -283,7 +283,7 @@ def arm_questions(
     trial: Trial, worded: list[Question], strangers: list[str]
 ) -> Iterator[tuple[EffectQuestion, set[tuple[str, str]]]]:
     """Yield questions that name a paper's arms in several ways, or things that it did not test, with the right pairs."""
-    arms, names, chance = trial.labels["arms"], other_names(trial), random.Random(trial.id)
+    arms, names, rng = trial.labels["arms"], other_names(trial), random.Random(trial.id)
     controls = [letter for letter, arm in arms.items() if arm["control"]]
     treated = [letter for letter in arms if letter not in controls]
 
@@ -296,10 +296,10 @@ def arm_questions(
         yield replace(one.asked, outcome=""), {(one.arms[0], second) for second in seconds}
     for letter in treated[: 1 if worded else 3]:
         for name in named(letter):
-            other = chance.choice(controls * 3 + [one for one in arms if one != letter])
-            against = chance.choice(named(other))
+            other = rng.choice(controls * 3 + [one for one in arms if one != letter])
+            against = rng.choice(named(other))
             yield EffectQuestion(name, "", against), {(letter, other)}
-            yield chance.choice(
+            yield rng.choice(
                 [
                     (EffectQuestion(against, "", name), {(other, letter)}),
                     *[(EffectQuestion(name, ""), {(letter, one) for one in controls})] * 2,
@@ -311,10 +311,10 @@ def arm_questions(
         )
         if words := [word for word in arms[treated[0]]["name"].split() if len(word) > 5 and arm_terms(word) & shared]:
             yield EffectQuestion(" ".join(words), ""), {(letter, one) for letter in treated for one in controls}
-    for name in (*names["wrong"], *(named(one)[0] for one in controls[:1]), chance.choice(strangers)):
+    for name in (*names["wrong"], *(named(one)[0] for one in controls[:1]), rng.choice(strangers)):
         yield EffectQuestion(name, ""), set()
     for name in names["wrong"][:1] * bool(controls and treated):
-        yield chance.choice(
+        yield rng.choice(
             [
                 (EffectQuestion(name, "", named(controls[0])[0]), set()),
                 (EffectQuestion(named(treated[0])[0], "", name), set()),

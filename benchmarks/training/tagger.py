@@ -84,7 +84,7 @@ def runs(words: list[Word], wanted: set[str]) -> Iterator[Span]:
     return (found.span() for found in re.finditer(r"n(?:-*n)*", flags))
 
 
-def paper_sentences(paper: Paper, chance: random.Random) -> Iterator[Tagged]:
+def paper_sentences(paper: Paper, rng: random.Random) -> Iterator[Tagged]:
     """Label a paper's sentences from its headings, and from the names in its findings."""
     document = paper.document
 
@@ -99,7 +99,7 @@ def paper_sentences(paper: Paper, chance: random.Random) -> Iterator[Tagged]:
             continue
         quoted = [f for f in paper.findings if is_quoted(text, f)]
         opening = section.in_abstract or section.kind == "title"
-        if not (quoted or opening or (section.kind in ("background", "methods") and chance.random() < 0.012)):
+        if not (quoted or opening or (section.kind in ("background", "methods") and rng.random() < 0.012)):
             continue
         one = Tagged(words_of(text))
         if section.kind in ROLES or quoted:
@@ -113,7 +113,7 @@ def paper_sentences(paper: Paper, chance: random.Random) -> Iterator[Tagged]:
             span = max(runs(one.words, wanted), key=lambda s: s[1] - s[0], default=None)
             if span and len(terms(" ".join(w.text for w in one.words[slice(*span)]))) >= 0.6 * len(wanted):
                 one.mark("outcome", span, FIRST, SECOND)
-        if one.tags or (one.role >= 0 and (not opening or chance.random() < 0.4)):
+        if one.tags or (one.role >= 0 and (not opening or rng.random() < 0.4)):
             yield one
 
 
@@ -214,7 +214,7 @@ def encoded(sentences: Iterator[Tagged], encode: Callable) -> list[Tagged]:
     return kept
 
 
-def training_sets(data: Path, chance: random.Random) -> dict[str, list[Tagged]]:
+def training_sets(data: Path, rng: random.Random) -> dict[str, list[Tagged]]:
     is_reserved, encode = reserved(data), tokenizer().encode
     medevidence = {row["id"] for row in rows(data / "medevidence" / "documents.jsonl.gz")}
     sets = {}
@@ -226,7 +226,7 @@ def training_sets(data: Path, chance: random.Random) -> dict[str, list[Tagged]]:
         )
         sets[name] = encoded((one for row in kept for one in pico_sentences(row, name)), encode)
     papers = training_papers(data, is_reserved)
-    sets["papers"] = encoded((one for paper in papers for one in paper_sentences(paper, chance)), encode)
+    sets["papers"] = encoded((one for paper in papers for one in paper_sentences(paper, rng)), encode)
     abstracts = list(rows(data / "dimb_re" / "train.jsonl.gz"))[:-TUNING_ABSTRACTS]
     abstracts = [row for row in abstracts if not is_reserved(" ".join(row["sentences"][0]))]
     sets["dimb_re"] = encoded((one for row in abstracts for one in dimb_sentences(row)), encode)
@@ -261,10 +261,10 @@ def mark_outsides(sets: dict[str, list[Tagged]]) -> None:
 
 
 def train_tagger(data: Path, file: Path) -> None:
-    mark_outsides(sets := training_sets(data, chance := random.Random(0)))
+    mark_outsides(sets := training_sets(data, rng := random.Random(0)))
     sets["quoted"] = [one for one in sets["papers"] if FIRST in one.tags["outcome"]]
     epochs = [
-        [one for name, share in SHARES.items() for one in sets[name] if chance.random() < share] for _ in range(EPOCHS)
+        [one for name, share in SHARES.items() for one in sets[name] if rng.random() < share] for _ in range(EPOCHS)
     ]
     model = Tagger()
     for lowest in (model.encoder.marks, model.encoder.bert.embeddings, *model.encoder.bert.encoder.layer[:3]):

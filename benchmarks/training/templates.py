@@ -76,29 +76,29 @@ _ELLIPSES = [
 _TEMPLATES = {"increases": _RISES, "decreases": _FALLS, "has_no_effect_on": _STAYS, "silent": _SILENT}
 
 
-def _filled(template: str, chance: random.Random) -> str:
-    text = re.sub(r"\((?! )([^()]*\|[^()]*)\)", lambda choice: chance.choice(choice[1].split("|")), template)
-    text = re.sub("UNSHOWN", lambda _: chance.choice(["", "", "( p insignificant )"]), text)
-    return re.sub("SHOWN", lambda _: chance.choice(["", "( p significant )"]), text)
+def _filled(template: str, rng: random.Random) -> str:
+    text = re.sub(r"\((?! )([^()]*\|[^()]*)\)", lambda choice: rng.choice(choice[1].split("|")), template)
+    text = re.sub("UNSHOWN", lambda _: rng.choice(["", "", "( p insignificant )"]), text)
+    return re.sub("SHOWN", lambda _: rng.choice(["", "( p significant )"]), text)
 
 
-def made_up(chance: random.Random, arms: list[str], outcomes: list[str]) -> tuple[list[str], list[str], list[int], str]:
+def made_up(rng: random.Random, arms: list[str], outcomes: list[str]) -> tuple[list[str], list[str], list[int], str]:
     """Return an outcome's words, a sentence's words, their marks, and the answer."""
-    names = {"A": chance.choice(arms), "B": chance.choice(["placebo", "control", chance.choice(arms)])}
-    names["X"], names["Y"] = chance.sample(outcomes, 2)
-    answer, asked = chance.choices(list(_TEMPLATES), [4, 4, 3, 1])[0], "X"
-    text = chance.choice(_TEMPLATES[answer])
-    if chance.random() < 0.2:
-        text, *answers = chance.choice(_ELLIPSES)
-        asked, answer = chance.choice(list(zip("XY", answers, strict=True)))
-    elif (good := more_is_better(names["X"])) is not None and chance.random() < 0.2:
-        text, answer = chance.choice(_BETTER), "increases" if good else "decreases"
-    elif answer != "silent" and chance.random() < 0.3:
-        other = re.sub(r"\bX\b", "Y", chance.choice(_RISES + _FALLS + _STAYS))
-        text = " , (but|whereas|while|and) ".join(chance.sample([text, other], 2))
-    marks_of = {"A": INTERVENTION, "B": COMPARATOR if chance.random() < 0.85 else PLAIN, asked: OUTCOME}
+    names = {"A": rng.choice(arms), "B": rng.choice(["placebo", "control", rng.choice(arms)])}
+    names["X"], names["Y"] = rng.sample(outcomes, 2)
+    answer, asked = rng.choices(list(_TEMPLATES), [4, 4, 3, 1])[0], "X"
+    text = rng.choice(_TEMPLATES[answer])
+    if rng.random() < 0.2:
+        text, *answers = rng.choice(_ELLIPSES)
+        asked, answer = rng.choice(list(zip("XY", answers, strict=True)))
+    elif (good := more_is_better(names["X"])) is not None and rng.random() < 0.2:
+        text, answer = rng.choice(_BETTER), "increases" if good else "decreases"
+    elif answer != "silent" and rng.random() < 0.3:
+        other = re.sub(r"\bX\b", "Y", rng.choice(_RISES + _FALLS + _STAYS))
+        text = " , (but|whereas|while|and) ".join(rng.sample([text, other], 2))
+    marks_of = {"A": INTERVENTION, "B": COMPARATOR if rng.random() < 0.85 else PLAIN, asked: OUTCOME}
     words, marks = [], []
-    for slot in f"{_filled(text, chance)} .".split():
+    for slot in f"{_filled(text, rng)} .".split():
         own = [word.text for word in words_of(names[slot])] if slot in names else [slot]
         words, marks = words + own, marks + [marks_of.get(slot, PLAIN)] * len(own)
     return [word.text for word in words_of(names[asked])], words, marks, answer

@@ -17,28 +17,26 @@ from edgeproof.gnn.runtime import run
 
 def graphs(claims, with_ends):
     """Each part's input for so many claims, in other sizes than those that it was traced with."""
-    chance = np.random.default_rng(claims)
+    rng = np.random.default_rng(claims)
 
     def some(make):
-        return tuple(make() for _ in range(chance.integers(1, 6)))
+        return tuple(make() for _ in range(rng.integers(1, 6)))
 
     def ends():
-        return (End("p53", tuple(chance.normal(size=EMBEDDING))), End("growth")) * with_ends
+        return (End("p53", tuple(rng.normal(size=EMBEDDING))), End("growth")) * with_ends
 
     def study():
-        return Amounts(chance.uniform(0, 900), *chance.uniform(0, 3, 7))
+        return Amounts(rng.uniform(0, 900), *rng.uniform(0, 3, 7))
 
     def source():
-        return AgreeingSource(some(lambda: chance.choice([*READERS, "other"])), chance.uniform(0.5, 1))
+        return AgreeingSource(some(lambda: rng.choice([*READERS, "other"])), rng.uniform(0.5, 1))
 
-    bodies = [
-        Body(chance.choice(["trial", "animal"]), some(study), z=chance.normal(), ends=ends()) for _ in range(claims)
-    ]
-    flows = [some(lambda: (chance.integers(claims), *chance.uniform(0.1, 1, 2))) for _ in range(claims + 3)]
+    bodies = [Body(rng.choice(["trial", "animal"]), some(study), z=rng.normal(), ends=ends()) for _ in range(claims)]
+    flows = [some(lambda: (rng.integers(claims), *rng.uniform(0.1, 1, 2))) for _ in range(claims + 3)]
     return {
         "grading": graph_of_bodies(bodies),
         "first_grading": first_format.inputs_of(bodies),
-        "sourcing": graph_of_sources([Sources(some(source), chance.integers(3), ends()) for _ in range(claims)]),
+        "sourcing": graph_of_sources([Sources(some(source), rng.integers(3), ends()) for _ in range(claims)]),
         "spreading": estimates.graph_of_network(bodies, [(3,)] * claims, flows),
     }
 

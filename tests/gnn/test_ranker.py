@@ -47,9 +47,9 @@ def score(*attestations, label="supported"):
 
 
 @given(st.lists(studies, min_size=1, max_size=5), st.randoms())
-def test_order_and_repeated_mentions_change_nothing(facts, chance):
+def test_order_and_repeated_mentions_change_nothing(facts, rng):
     once = [study(n, one) for n, one in enumerate(facts)]
-    assert score(*once) == score(*chance.sample(once * 3, 3 * len(once)))
+    assert score(*once) == score(*rng.sample(once * 3, 3 * len(once)))
 
 
 @given(studies, st.integers(1, 8))
@@ -165,7 +165,7 @@ def test_a_reader_counts_once_for_a_source():
 
 def test_a_fact_scores_higher_with_more_sources_and_with_surer_ones_but_not_with_more_mentions():
     def stated(*sources):
-        return score(*(Attestation(name, name, "supports", chance, judge=SENTENCE_JUDGE) for name, chance in sources))
+        return score(*(Attestation(name, name, "supports", rng, judge=SENTENCE_JUDGE) for name, rng in sources))
 
     doubtful, sure, others = ("a", 0.8), ("a", 0.95), [("b", 0.95), ("c", 0.95)]
     rising = [
@@ -187,9 +187,9 @@ def test_an_explanation_names_the_faults_and_each_studys_part():
 
 @pytest.mark.parametrize("basis", ["studies", "sources"])
 def test_with_many_studies_each_ones_part_is_close_to_scoring_the_rest(basis):
-    chance = random.Random(0)
-    ratios = [(chance.uniform(0.6, 0.9), chance.uniform(1.2, 3)) for _ in range(60)]
-    facts = [trial(ratio, ratio / half, ratio * half, chance.randrange(10, 40)) for ratio, half in ratios]
+    rng = random.Random(0)
+    ratios = [(rng.uniform(0.6, 0.9), rng.uniform(1.2, 3)) for _ in range(60)]
+    facts = [trial(ratio, ratio / half, ratio * half, rng.randrange(10, 40)) for ratio, half in ratios]
     found = [study(n, one if basis == "studies" else StudyFacts()) for n, one in enumerate(facts)]
     without = explain(RANKER, Verdict("supported", 0.9, "", "local", tuple(found)), ()).without
     assert without["0"] == pytest.approx(score(*found[1:]).value, abs=2e-3)

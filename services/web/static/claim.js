@@ -1,7 +1,7 @@
 // One claim: its evidence, how it was judged, and what surrounds it.
 
 import { get, pause, post } from "./api.js";
-import { badge, button, card, count, decidedBy, design, effect, go, grade, h, keepFresh, link, oneAtATime, percent, plot, refresh, said, several, table, undoButton, verdict, when, words } from "./parts.js";
+import { badge, button, card, count, decidedBy, design, effect, go, grade, h, keepFresh, link, oneAtATime, percent, plot, refresh, said, score, several, table, undoButton, verdict, when, words } from "./parts.js";
 import { moderators } from "./moderators.js";
 import { claimResults } from "./results.js";
 import { absolute, confirmed, evidence, filterInWords, finding, pooledEffect, studyFilter } from "./rankings.js";
@@ -95,7 +95,7 @@ function steps(claim) {
       step("Searched", `${several(last.documents.length, "document")}, and read ${several(claim.attestations.length - stated.length, "passage")}.`),
       step("Judged", votes || "by nobody: there was nothing to read."),
       step("Concluded", `${last.verdict}, by ${last.verdict_method}.`),
-      step("Scored", `${last.evidence_score.toFixed(2)} on ${claim.evidence_basis === "none" ? "no evidence" : claim.evidence_basis}, by ${claim.evidence_model}.`),
+      step("Scored", `${score(last.evidence_score)} on ${claim.evidence_basis === "none" ? "no evidence" : claim.evidence_basis}, by ${claim.evidence_model}.`),
     ] : step("Waiting", claim.error ?? "to be judged."));
 }
 
@@ -111,7 +111,7 @@ function studies({ studies: found, domains, downgrades, effect: pooled, note }, 
     ...(turned ? { Found: (s) => badge(s.direction) } : { Stance: (s) => badge(s.stance) }),
     Size: (s) => s.participants && count(s.participants), Effect: (s) => effect(s.effect),
     ...(pooled?.studies > 1 && { Weight: (s) => s.weight != null && `${s.weight.toFixed(1)}%`, "Pooled without it": (s) => effect(s.effect_without) }),
-    ...(found.length > 1 && { "Score without it": (s) => s.score_without.toFixed(2) }),
+    ...(found.length > 1 && { "Score without it": (s) => score(s.score_without) }),
   };
   const points = (domain) => downgrades.find((one) => domain.name.endsWith(one.reason) && domain.name !== "publication_bias")?.points;
   const rated = table(domains, {
@@ -137,7 +137,7 @@ function sources(claim) {
 function history(claim) {
   return table(claim.history, {
     Cause: (past) => [past.job && past.cause ? link(past.cause, `/job/${past.job}`) : past.cause ?? h("span.soft", "Not recorded"), h("div", h("small", `${when(past.at)} · ${past.verdict_method}`))],
-    Verdict: (past) => badge(past.verdict), Score: (past) => past.evidence_score.toFixed(2),
+    Verdict: (past) => badge(past.verdict), Score: (past) => score(past.evidence_score),
   });
 }
 

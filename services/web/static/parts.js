@@ -71,6 +71,8 @@ const GREEK = { α: "alpha", β: "beta", γ: "gamma", δ: "delta", κ: "kappa", 
 export const folded = (text) => text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/./gu, (letter) => GREEK[letter] ?? letter).replace(/[\s\p{Pd}−_]+/gu, " ");
 export const count = (number) => (number ?? 0).toLocaleString("en");
 export const several = (number, noun, plural) => `${count(number)} ${number === 1 ? noun : plural || `${noun}s`}`;
+/** An evidence score, rounded down so that it does not reach the next grade's. */
+export const score = (value) => (Math.floor(value * 100 + 1e-6) / 100).toFixed(2);
 export const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
 export const pValue = (p) => (p == null ? "not testable" : p < 0.001 ? "p < 0.001" : `p = ${p.toPrecision(2)}`);
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -93,7 +95,7 @@ export const claimLink = (claim) => h("a.triple", { href: address(`/claim/${clai
 
 export function grade(claim) {
   if (!claim.evidence_basis || claim.evidence_basis === "none") return h("span.soft", "no evidence");
-  const title = `${claim.evidence_score.toFixed(2)} ± ${(claim.evidence_uncertainty ?? 0).toFixed(2)}, from ${claim.evidence_basis}`;
+  const title = `${score(claim.evidence_score)} ± ${(claim.evidence_uncertainty ?? 0).toFixed(2)}, from ${claim.evidence_basis}`;
   return h("span.nowrap", { title }, meter(claim.evidence_score, "no effect"), words(claim.evidence_grade));
 }
 

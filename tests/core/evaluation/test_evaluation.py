@@ -41,10 +41,10 @@ def test_overlap_counts_only_rows_that_both_judges_read():
 
 
 def test_calibrating_learns_which_judge_to_trust():
-    chance, examples = random.Random(0), []
+    rng, examples = random.Random(0), []
     for number in range(300):
         truth = number % 2 == 0
-        votes = {"good": truth == (chance.random() < 0.95), "coin": chance.random() < 0.5}
+        votes = {"good": truth == (rng.random() < 0.95), "coin": rng.random() < 0.5}
         examples.append(
             ([Judgement(j, "supports" if said else "refutes", "") for j, said in votes.items()], truth, str(number))
         )

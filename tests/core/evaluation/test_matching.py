@@ -74,11 +74,11 @@ def test_the_interval_is_clopper_and_pearsons(true, reviewed, ends):
 
 @pytest.mark.parametrize(("share", "margin"), [(0.5, 0.1), (0.85, 0.05), (0.85, 0.1), (0.97, 0.05)])
 def test_the_interval_covers_the_truth_although_it_stops_early(share, margin):
-    chance, covered = random.Random(0), 0
+    rng, covered = random.Random(0), 0
     for _ in range(400):
         true = reviewed = 0
         while not sampling.enough(true, reviewed, margin):
-            true, reviewed = true + (chance.random() < share), reviewed + 1
+            true, reviewed = true + (rng.random() < share), reviewed + 1
         low, high = sampling.interval(true, reviewed)
         covered += low <= share <= high
         assert reviewed <= sampling.most_needed(margin)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from edgeproof.core.domain.document import Document
-from edgeproof.core.domain.result import Result
+from edgeproof.core.domain.result import Arm, Result
 from edgeproof.core.domain.schema import shipped
 from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
@@ -55,6 +55,18 @@ def test_an_excluded_result_and_a_subgroups_state_no_claim():
         replace(result, outcome="iron", finding="subgroup"),
     )
     assert triples(extracted("Text.", reading=Sheet("r", results))) == {("kefir", "decreases", "ferritin", None)}
+
+
+@pytest.mark.parametrize(
+    ("arm", "subjects"),
+    [({"telling": 0.8}, ["kefir"]), ({"telling": 0.1}, []), ({"telling": 0.1, "corrected": ("name",)}, ["kefir"])],
+)
+def test_an_arm_whose_name_is_in_doubt_is_no_subject_until_a_person_names_it(arm, subjects):
+    result = Result("kefir", "placebo", "ferritin", "decreases", "between_groups", 0, 4)
+    reading = Sheet(
+        "r", (result,), arms=(Arm(id="A", name="kefir", names=(), size=None, control=False, start=0, end=4, **arm),)
+    )
+    assert [one.claim.subject for one in extracted("Text.", reading=reading)] == subjects
 
 
 def test_each_comparison_and_outcome_gives_one_claim_from_its_latest_final_value():

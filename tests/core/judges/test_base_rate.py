@@ -8,15 +8,15 @@ from edgeproof.core.evaluation.metrics import calibration_error
 from edgeproof.core.judges.base_rate import BaseRates
 
 
-def verdict(chance, label="unverified", judge="reader"):
-    return Verdict(label, chance, "Because.", "local", judgements=(Judgement(judge, "neutral", "", chance),))
+def verdict(rng, label="unverified", judge="reader"):
+    return Verdict(label, rng, "Because.", "local", judgements=(Judgement(judge, "neutral", "", rng),))
 
 
 def graph(rate, size=2000, judge="reader"):
     """Gives which claims are true, and the verdicts of a judge that is calibrated for even odds."""
-    chance = np.random.default_rng(0)
-    truth = chance.random(size) < rate
-    odds = chance.normal(np.where(truth, 1, -1), 2**0.5)
+    rng = np.random.default_rng(0)
+    truth = rng.random(size) < rate
+    odds = rng.normal(np.where(truth, 1, -1), 2**0.5)
     return truth, [verdict(float(p), judge=judge) for p in 1 / (1 + np.exp(-odds))]
 
 

@@ -141,11 +141,11 @@ def test_standardised_differences_are_tested_against_their_size():
 
 
 def test_unbiased_trials_of_a_large_effect_seldom_show_publication_bias():
-    chance = random.Random(0)
+    rng = random.Random(0)
 
     def drawn():
-        size, odds = chance.randint(15, 200), math.exp(chance.uniform(-1.4, 0))
-        events = [sum(chance.random() < o / (1 + o) for _ in range(size)) for o in (odds / 4, odds)]
+        size, odds = rng.randint(15, 200), math.exp(rng.uniform(-1.4, 0))
+        events = [sum(rng.random() < o / (1 + o) for _ in range(size)) for o in (odds / 4, odds)]
         return counts(events[0], size, events[1], size, measure="OR")
 
     ratings = [grade.publication_bias(pooled(*(drawn() for _ in range(20))))[0] for _ in range(40)]

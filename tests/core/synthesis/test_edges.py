@@ -69,10 +69,10 @@ def likelihood(values, variances, tau2):
 @pytest.mark.parametrize("seed", range(8))
 def test_no_variance_between_studies_is_likelier_than_the_one_found(seed):
     """A few precise studies beside vague ones often give the likelihood two peaks."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     for _ in range(12):
-        variances = 10 ** chance.uniform(-4, 1, chance.integers(2, 6))
-        values = chance.normal(0, 3, len(variances)) * np.sqrt(variances)
+        variances = 10 ** rng.uniform(-4, 1, rng.integers(2, 6))
+        values = rng.normal(0, 3, len(variances)) * np.sqrt(variances)
         found = pools.pool(list(map(EffectEstimate, values, variances))).tau2
         best = max(likelihood(values, variances, tau2) for tau2 in (0, *np.geomspace(1e-6, 1e3, 90)))
         assert likelihood(values, variances, found) >= best - 1e-9

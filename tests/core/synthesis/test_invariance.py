@@ -16,11 +16,11 @@ from tests.trials import counts, judged, limits, means, pooled
 @st.composite
 def people(draw, of_events):
     """Each person's outcome in the two arms of each of a trial's strata."""
-    chance, risk, shift = draw(st.randoms(use_true_random=True)), draw(st.floats(0, 0.5)), draw(st.floats(0.3, 2))
+    rng, risk, shift = draw(st.randoms(use_true_random=True)), draw(st.floats(0, 0.5)), draw(st.floats(0.3, 2))
 
     def arm(effect):
-        size = chance.randint(3, 150)
-        return [chance.random() < risk * effect if of_events else chance.gauss(effect, 1) for _ in range(size)]
+        size = rng.randint(3, 150)
+        return [rng.random() < risk * effect if of_events else rng.gauss(effect, 1) for _ in range(size)]
 
     return [(arm(shift), arm(1)) for _ in range(draw(st.integers(1, 3)))]
 
@@ -54,9 +54,9 @@ def figures(synthesis):
 
 
 @given(reviews(), st.randoms())
-def test_order_and_loading_twice_change_nothing(review, chance):
+def test_order_and_loading_twice_change_nothing(review, rng):
     rows = review[1]
-    once, twice = judged(*rows), judged(*chance.sample(rows * 2, 2 * len(rows)))
+    once, twice = judged(*rows), judged(*rng.sample(rows * 2, 2 * len(rows)))
     assert (once.label, once.probability, once.reason) == (twice.label, twice.probability, twice.reason)
     assert synthesis_of(once).effect == synthesis_of(twice).effect
 

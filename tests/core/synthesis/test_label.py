@@ -163,10 +163,10 @@ def trials(draw):
 
 
 @given(st.lists(trials(), min_size=1, max_size=12), st.randoms())
-def test_the_label_never_disagrees_with_the_pooled_interval_in_any_order(facts, chance):
+def test_the_label_never_disagrees_with_the_pooled_interval_in_any_order(facts, rng):
     named = list(enumerate(facts))
     verdict, shuffled = (
-        judged(*((f"s{n}", one) for n, one in order)) for order in (named, chance.sample(named * 2, 2 * len(named)))
+        judged(*((f"s{n}", one) for n, one in order)) for order in (named, rng.sample(named * 2, 2 * len(named)))
     )
     effect = synthesis_of(verdict).effect
     assert (verdict.label, verdict.probability, effect) == (

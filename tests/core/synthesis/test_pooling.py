@@ -88,8 +88,8 @@ def test_a_meta_analysis_stands_for_its_trials_unless_only_they_give_numbers():
 
 
 def test_leaving_one_out_of_many_is_close_to_pooling_the_rest():
-    chance = random.Random(0)
-    estimates = [EffectEstimate(chance.gauss(-0.3, 0.3), chance.uniform(0.01, 0.1)) for _ in range(80)]
+    rng = random.Random(0)
+    estimates = [EffectEstimate(rng.gauss(-0.3, 0.3), rng.uniform(0.01, 0.1)) for _ in range(80)]
     quick, exact = without_each(estimates, pool(estimates))[7], pool(estimates[:7] + estimates[8:])
     assert quick.interval == pytest.approx(exact.interval, abs=2e-3)
     assert sensitivity.without_each(pooled(trial(0.5, 0.4, 0.62), trial(0.9, 0.8, 1.01)))[

@@ -35,13 +35,13 @@ DOWN, UP, NONE = "decreases", "increases", "has_no_effect_on"
 )
 def test_directions_are_weighed_by_their_likelihood_ratio(signs):
     effects = np.linspace(-5, 5, 20001)
-    chance = np.ones_like(effects)
+    likelihood = np.ones_like(effects)
     for sign in signs:
         expected = effects * math.sqrt(sign.size or 100) / 2
         sides = {UP: ndtr(expected - Z), DOWN: ndtr(-expected - Z)}
         sides[NONE] = 1 - sides[UP] - sides[DOWN]
-        chance *= sides[sign.direction] if sign.z is None else np.exp(-((sign.z - expected) ** 2) / 2)
-    z = math.copysign(math.sqrt(2 * math.log(chance.max() / chance[10000])), effects[chance.argmax()])
+        likelihood *= sides[sign.direction] if sign.z is None else np.exp(-((sign.z - expected) ** 2) / 2)
+    z = math.copysign(math.sqrt(2 * math.log(likelihood.max() / likelihood[10000])), effects[likelihood.argmax()])
     assert weigh(signs) == pytest.approx(z, abs=1e-3)
 
 
@@ -68,9 +68,9 @@ def test_a_conflict_needs_a_significant_study_on_each_side():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_variance_between_studies_maximises_the_restricted_likelihood(seed):
-    chance = random.Random(seed)
-    variances = np.array([math.exp(chance.uniform(-6, 1)) for _ in range(chance.randint(2, 9))])
-    values = np.array([chance.gauss(3, math.sqrt(variance + seed % 3 / 20)) for variance in variances])
+    rng = random.Random(seed)
+    variances = np.array([math.exp(rng.uniform(-6, 1)) for _ in range(rng.randint(2, 9))])
+    values = np.array([rng.gauss(3, math.sqrt(variance + seed % 3 / 20)) for variance in variances])
 
     def deviance(tau2):
         weights = 1 / (variances + tau2)

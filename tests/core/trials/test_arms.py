@@ -46,7 +46,7 @@ def test_a_coded_column_is_the_arm_that_the_text_gives_its_figures_to():
     rows = "Mean ± SD | Group A (n = 28) | Group B (n = 25)", "Ferritin | 61.3 ± 11.6 | 55.2 ± 12.7"
     arms = reading_of(table(*rows, opening=opening)).arms
     assert {arm.name.lower(): arm.size for arm in arms} == {"barley": 28, "millet": 25}
-    assert all(0 < chance < 1 for arm in arms for _, chance in arm.name_probabilities)
+    assert all(0 < one < 1 for arm in arms for _, one in arm.name_probabilities)
     assert all(arm.name in dict(arm.name_probabilities) for arm in arms)
 
 
