@@ -158,6 +158,7 @@ def show_results(client: Client, job_id: str, how: Format) -> None:
         rows = (
             row
             | {
+                "claim": row["claim_id"][:8],
                 "predicate": f"{'not ' * row['negated']}{row['predicate']}",
                 "verdict": row["verdict"] or row["verdict_state"],
             }
@@ -169,11 +170,8 @@ def show_results(client: Client, job_id: str, how: Format) -> None:
             }
             for row in rows
         )
-    show(
-        rows,
-        how,
-        ("id", "subject", "predicate", "object", "verdict", "effect_conclusion", "verdict_probability", "evidence"),
-    )
+    verdict = ("verdict", "effect_conclusion", "verdict_probability")
+    show(rows, how, ("id", "claim", "subject", "predicate", "object", *verdict, "evidence"))
 
 
 @commands.command()
