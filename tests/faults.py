@@ -127,7 +127,7 @@ def steps(stack, client, folder, number):
     }
     add = partial(_correct, client, paper, action="add", values=unread, quote="Sleep was also recorded.")
     rate = partial(_correct, client, paper, action="study", values={"concealment": "high"})
-    direct = "MERGE (a:Food {name: $name}) MERGE (b:Outcome {name: 'weight'}) MERGE (a)-[:LOWERS]->(b)"
+    direct = "MATCH (b:Outcome {name: 'weight'}) MERGE (a:Food {name: $name}) MERGE (a)-[:LOWERS]->(b)"
 
     def undo():
         if not next(one for one in client.reading(paper).corrections if one.action == "study").undone_by:
@@ -188,6 +188,8 @@ def _work(stack, client, folder, goes_on):
             for step in steps(stack, client, folder, number):
                 persistently(step)
 
+    # With no constraint, writers that merged this node at the same moment would each make one.
+    persistently(lambda: stack.cypher("MERGE (:Outcome {name: 'weight'})"))
     persistently(lambda: stack.client.watch(models.WatchOptions(types=["LOWERS"])))
     with ThreadPoolExecutor(WRITERS) as pool:
         try:
