@@ -6,7 +6,7 @@ models from needing a long paper around a table. The names are those that a mode
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from statistics import NormalDist
@@ -35,6 +35,15 @@ SENTENCES = (
     "{O} was {a} with {A} and {b} with {B} ({m} {c}{q}).",
     "At {t}, {o} was {a} with {A} versus {b} with {B}{p}.",
 )
+AT_BASELINE = (
+    "At baseline, {o} was {a} in the {A} group and {b} in the {B} group{p}.",
+    "Baseline {o} was {a} with {A} and {b} with {B}{p}.",
+    "Before treatment, {o} was {a} and {b} in the {A} and {B} groups{p}.",
+    "At entry, {o} was {way} with {A} than with {B} ({a} vs {b}{q}).",
+    "{O} at baseline was {a} with {A} versus {b} with {B}{p}.",
+)
+CHARACTERISTICS = ("Age", "Age, years", "Age (y)", "Height", "Years since diagnosis", "Duration of illness")
+EARLIER = ("{} change in the last 6 months", "Change in {} before entry", "Previous change in {}")
 
 
 @cache
@@ -77,6 +86,10 @@ class Paper:
                 "size": rng.randint(15, 120),
                 "aliases": [label],
             }
+        self.says_control = self.style == "active" and rng.random() < 0.7
+        """Whether the allocation marks an active comparator as the control."""
+        self.arms[letter]["aliases"] += ["control"] * self.says_control
+        self.arms["A"]["aliases"] += ["treatment"] * (self.says_control and len(names) == 2)
         self.order = rng.choice([list(self.arms)] * 3 + [list(self.arms)[::-1]])
         self.is_titled = number % 4 > 0
         self.explains_codes = (
@@ -165,7 +178,7 @@ class Paper:
             aside = [arm["aliases"][0].replace("Group", "group")] * (
                 self.style in ("short", "code") and self.explains_codes
             ) + [f"n = {arm['size']}"] * sized
-            aside = ["control"] * (self.style == "active" and arm["control"] and self.rng.random() < 0.7) + aside
+            aside = ["control"] * (self.says_control and arm["control"]) + aside
             return arm["name"] + (f" ({', '.join(aside)})" if aside else "")
 
         *first, last = map(named, self.order)
@@ -195,7 +208,9 @@ class Paper:
         rng, found = self.rng, []
         for outcome in self.outcomes:
             letters = rng.sample(["A", list(self.arms)[-1]], 2) if rng.random() < 0.4 else ["A", list(self.arms)[-1]]
-            figures, template = [self.figure(outcome, letter) for letter in letters], rng.choice(SENTENCES)
+            figures, is_baseline = [self.figure(outcome, letter) for letter in letters], rng.random() < 0.15
+            template = rng.choice(AT_BASELINE if is_baseline else SENTENCES)
+            self.labels["absent"] += [outcome.name.lower()] * is_baseline
             says = {"mean_sd": "SD ", "mean_se": "SE ", "mean_ci": "95% CI ", "median_iqr": "IQR "}.get(
                 outcome.statistic, ""
             )
@@ -208,6 +223,8 @@ class Paper:
                 else self.arms[letter]["name"]
                 for letter in letters
             ]
+            if self.says_control and len(self.arms) == 2 and "{A} group" in template:
+                names = [self.arms[letter]["aliases"][-1] for letter in letters]
             tested = rng.random() < 0.7
             words = {
                 "O": outcome.name,
@@ -237,6 +254,7 @@ class Paper:
             common = {"sentence": len(self.labels["abstract"]), "outcome": outcome.name} | (
                 {"time": tag} if "{t}" in template else {}
             )
+            common |= {"baseline": True} if is_baseline else {}
             self.labels["abstract"].append(sentence)
             self.labels["sentence_figures"] += [
                 common | {"text": text, "arm": letter, "statistic": one[1]}
@@ -280,7 +298,7 @@ class Paper:
         ]
         outcomes = [
             (one.name + f", {self.declared(one.statistic)}" * (where == "label"), {"outcome": one})
-            for one in self.outcomes
+            for one in (self._characteristics() if kind == "baseline" else self.outcomes)
         ]
         down, across = rng.choice(
             [((outcomes,), (arms, times))] * 2
@@ -347,12 +365,19 @@ class Paper:
         if kind == "outcome":
             self._ask(number, times, cells)
         caption = rng.choice(
-            ("Baseline characteristics", "Characteristics of the participants")
+            ("Baseline characteristics", "Characteristics of the participants", "The participants", "Study groups")
             if kind == "baseline"
             else ("Outcomes", "Results", "Outcomes at the end of the trial", "Effects of treatment")
         )
         lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return f"Table {number + 1}. {caption}{f', {declared}' * (where == 'caption')}\n\n{lines}\n\n{f'Values are {declared}.' * (where == 'notes')}\n\n"
+
+    def _characteristics(self) -> list[Measured]:
+        """Return the rows of a table of baselines. One may be of a change before the trial."""
+        rng, first = self.rng, self.outcomes[0]
+        earlier = replace(first, name=rng.choice(EARLIER).format(first.name.lower()).capitalize())
+        own = Measured(rng.choice(CHARACTERISTICS), "", self.spread, rng.uniform(20, 70))
+        return [own, *self.outcomes, *[earlier] * (rng.random() < 0.3)]
 
     def _ask(self, table: int, times: list, cells: dict) -> None:
         later = [(label, tags) for label, tags in times if "baseline" not in tags and "change" not in tags]
@@ -380,7 +405,7 @@ class Paper:
             return self.opening(self.rng.random() < 0.75) + self.sentences()
         opening = self.opening(not sized or self.rng.random() < 0.5 or not self.explains_codes)
         opening = "" if sized and self.style == "plain" and self.rng.random() < 0.4 else opening
-        kinds = self.rng.choice([["outcome"]] * 8 + [["baseline", "outcome"], ["baseline"]])
+        kinds = self.rng.choice([["outcome"]] * 10 + [["baseline", "outcome"], ["baseline"]] * 2)
         if kinds == ["baseline"]:
             self.labels["absent"].append(self.outcomes[0].name.lower())
         return opening + "".join(self.table(sized, kind) for kind in kinds)

@@ -118,7 +118,7 @@ def candidates(
             for name in filter(is_name, arm_names(agent.text, document)):
                 acting.append(one := named(name, offset + agent.start, offset + agent.end))
                 one.acts += agent.probability
-        if sentence.text in document.headline:
+        if sentence.text in (document.title or ""):
             titled += [named(name, offset, sentence.sentence.end) for name in _phrases(sentence.text, document)]
     for further, most in ((titled, MOST_FROM_THE_TITLE), (sorted(acting, key=lambda one: -one.acts), MOST_ACTING)):
         kept += [one for one in dict.fromkeys(further) if one not in kept and arm_terms(one.name)][:most]

@@ -17,7 +17,7 @@ from edgeproof.core.trials.matching.entries import LEAST_PAIR, Choice, choices
 from edgeproof.core.trials.matching.outcomes import bare
 from edgeproof.core.trials.matching.reranking import Reranker, described, rerank
 from edgeproof.core.trials.models import Models
-from edgeproof.core.trials.results import SURE_LABELS, Z, difference, z_of_arms, z_of_p
+from edgeproof.core.trials.results import SURE_LABELS, UNLABELLED, Z, difference, z_of_arms, z_of_p
 
 ACCEPTED = 0.85
 """The probability from which a result is pooled. docs/reader-card.md says how it was chosen."""
@@ -176,8 +176,10 @@ def _doubt(choice: Choice, features: Features, probability: float) -> str | None
         return "The arms lie so many deviations apart that the spreads may be standard errors."
     if features["differs"]:
         return f"What was measured is {choice.entry.outcome}."
-    if features["is baseline"] or (features.get("captioned baseline") and features["entry labelling"] < SURE_LABELS):
+    if features["is baseline"]:
         return "They may be the figures at baseline."
+    if features["labelling"] < SURE_LABELS:
+        return UNLABELLED
     if not features["times asked"] and features["times"] > 1 and features["latest days"] <= ACUTE_DAYS:
         return "It was measured at several times, hours apart. Name one in the outcome."
     if choice.result.facts.has_numbers and not features["has interval"] and choice.result.facts.p_value is None:

@@ -15,7 +15,7 @@ from edgeproof.core.trials.matching.by_name import best_of, matches, swapped
 from edgeproof.core.trials.matching.words import SURE_PAIR, said
 from edgeproof.core.trials.models import Models, shipped_trees
 from edgeproof.core.trials.registry.questions import as_named, from_record
-from edgeproof.core.trials.results import difference
+from edgeproof.core.trials.results import UNLABELLED, difference
 
 LIKELY_FIGURES = 0.5
 """The probability from which figures are accepted with the words that print them."""
@@ -100,7 +100,7 @@ def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     """Accept likely figures that the accepted words print, in a paper with no tables that could hold better ones."""
     have_no_rival = all(one.table is None for one in sheet.entries)
     is_theirs = figures.start == words.start and have_no_rival and figures.direction == words.direction
-    if is_theirs and not words.doubt and figures.doubt == UNSURE and figures.confidence >= LIKELY_FIGURES:
+    if is_theirs and not words.doubt and figures.doubt in (UNSURE, UNLABELLED) and figures.confidence >= LIKELY_FIGURES:
         return replace(figures, doubt=None, confidence=surer(figures.confidence))
     return figures
 
