@@ -22,6 +22,7 @@ from training.trials import Trial, written
 Letters = dict[Candidate, str | None]
 """The labelled arm that each name is of."""
 Terms = frozenset[str]
+_SAME_FIGURES = ("near figures", "figures in order")
 
 
 class Called(NamedTuple):
@@ -171,9 +172,13 @@ def fit_arms(folds: Folds, trials: list[Trial]) -> None:
     each_once = list({one.id: one for one in trials if one in named}.values())
     meanings = by_paper(lambda one: of_treatments(one, named[one][0]), each_once)
     fit(folds, meanings, treatment={"rounds": 300, "num_leaves": 8, "feature_fraction": 0.1, "max_bin": 15})
-    fit(folds, by_paper(lambda form: of_pairs(*named[form]), forms), same_arm={"rounds": 300})
+    fit(folds, by_paper(lambda form: of_pairs(*named[form]), forms), same_arm={"rounds": 300, "rising": _SAME_FIGURES})
     groupings = {form: Grouping(names) for form, (names, _) in named.items()}
-    settings = {"next_arm": {"rounds": 250}, "arm_of": {"rounds": 250}, "arm_kind": {"rounds": 100, "num_leaves": 8}}
+    settings = {
+        "next_arm": {"rounds": 250},
+        "arm_of": {"rounds": 250, "rising": _SAME_FIGURES},
+        "arm_kind": {"rounds": 100, "num_leaves": 8},
+    }
     for labels_of in (of_groups, of_owners, of_controls, of_naming):
         labels = by_paper(lambda form, of=labels_of: of(form, groupings[form], named[form][1]), forms)
         fit(folds, labels, arm_name={"rounds": 250, "learning_rate": 0.07}, **settings)

@@ -93,11 +93,15 @@ class Paper:
         self.order = rng.choice([list(self.arms)] * 3 + [list(self.arms)[::-1]])
         self.is_titled = number % 4 > 0
         self.explains_codes = (
-            self.style != "code" or number % 3 > 0 or len({a["size"] for a in self.arms.values()}) < len(names)
+            self.style != "code" or number % 7 > 3 or len({a["size"] for a in self.arms.values()}) < len(names)
         )
-        """Otherwise only the sizes show whose each code is."""
+        """Otherwise only the sizes, and figures that the text repeats, show whose each code is."""
         self.tabled = [key for key in self.order if key != "B" or len(names) < 3 or number % 5 > 1]
         """A table may leave out one arm of three."""
+        if not self.explains_codes:  # Then neither a code's letter nor its column may give its arm away.
+            rng.shuffle(self.tabled)
+            for at, key in enumerate(dict.fromkeys([*self.tabled, *self.arms])):
+                self.arms[key]["aliases"] = [f"Group {('ABC', '123')[number % 2][at]}"]
         self.spread, self.brackets, self.counts = (
             rng.choice(("mean_sd", "mean_sd", "mean_se", "mean_ci")),
             rng.random() < 0.4,
@@ -370,7 +374,18 @@ class Paper:
             else ("Outcomes", "Results", "Outcomes at the end of the trial", "Effects of treatment")
         )
         lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        return f"Table {number + 1}. {caption}{f', {declared}' * (where == 'caption')}\n\n{lines}\n\n{f'Values are {declared}.' * (where == 'notes')}\n\n"
+        said = self._repeated(rows, cells) if kind == "outcome" and not self.explains_codes else ""
+        return f"{said}Table {number + 1}. {caption}{f', {declared}' * (where == 'caption')}\n\n{lines}\n\n{f'Values are {declared}.' * (where == 'notes')}\n\n"
+
+    def _repeated(self, rows: list[list[str]], cells: dict) -> str:
+        """Return a paragraph that gives two of a table's figures under their arms' own names, or none."""
+        outcome, *when, _ = list(cells)[-1]
+        letters = self.rng.sample(self.tabled, 2)
+        a, b = (rows[(cell := cells[outcome, *when, key])["row"]][cell["column"]] for key in letters)
+        first, second = (self.arms[key]["name"] for key in letters)
+        return self.rng.choice(("", self.rng.choice(SENTENCES[:2]) + "\n\n")).format(
+            O=outcome, a=a, b=b, A=first, B=second, p=""
+        )
 
     def _characteristics(self) -> list[Measured]:
         """Return the rows of a table of baselines. One may be of a change before the trial."""

@@ -27,7 +27,7 @@ LEAST_SCORE = 0.005
 """If no entry's first score reaches it, the sheet has nothing like the outcome."""
 SHORTLIST, RERANKED = 6, 4
 """The entries that are scored a second time, and the descriptions of them that the reranker reads."""
-ACCEPTED_PAIR = 0.6
+ACCEPTED_PAIR = 0.7
 ACUTE_DAYS = 3
 """With no time named, a result is the latest. That is no default for an outcome that ends within so many days."""
 SURE_OF_A_SENTENCE = 0.75
