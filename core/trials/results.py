@@ -281,6 +281,7 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
             if value:
                 worked.put(name, Fact(name, value, entry.start, entry.end))
     confidence = entry.confidence * min(one.confidence for one in used)
+    is_sure = confidence * min(first.probability, second.probability) >= SURE_LABELS
     return Result(
         first.name,
         second.name,
@@ -298,7 +299,7 @@ def result_of(sheet: Sheet, entry: Entry, first: Arm, second: Arm, crossover: bo
         entry=entry.id,
         arms=(first.id, second.id),
         conversions=tuple(worked.conversions),
-        doubt=entry.contradiction or (UNLABELLED if confidence < SURE_LABELS else None),
+        doubt=entry.contradiction or (None if is_sure else UNLABELLED),
         registered=sheet.registered,
     )
 

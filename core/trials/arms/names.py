@@ -28,7 +28,7 @@ NEAR = 70
 """Characters within which one name may define another."""
 _DEFINES = re.compile(r" ?\((?:the )?(?:[Gg]roup )?|(?: group)?(?: \([^()]*\))? (?:received|w\w+ given|underwent) ")
 _CONTRASTS = re.compile(r"\b(?:or|vs|versus|than|and|compared|while)\b|;")
-_SIZED = re.compile(r"(?i)(?: group| arm)?(?: \([^()]*\))?[^(),;]{0,15}(?:[(\[][^()]{0,25}?|[,;] )\bn ?= ?(\d+)")
+_SIZED = re.compile(r"(?i)(?: group| arm)?(?: \([^()]*\))??[^(),;]{0,15}(?:[(\[][^()]{0,25}?|[,;] )\bn ?= ?(\d+)")
 _COUNTS_ARMS = re.compile(
     r"(?i)\b(two|three|four|five|six|[2-6])(?:[ -]arm|(?: [a-z-]+){0,2} (?:groups|arms|conditions|treatments|diets))|"
     r"\b(\d(?: ?: ?\d)+)\b"

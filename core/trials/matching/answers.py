@@ -18,7 +18,7 @@ from edgeproof.core.trials.registry.questions import as_named, from_record
 from edgeproof.core.trials.results import UNLABELLED, difference
 
 LIKELY_FIGURES = 0.5
-"""The probability from which figures are accepted with the words that print them."""
+"""The probability, of their labels and of their match, from which figures are accepted with the words that print them."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,8 @@ def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     """Accept likely figures that the accepted words print, in a paper with no tables that could hold better ones."""
     have_no_rival = all(one.table is None for one in sheet.entries)
     is_theirs = figures.start == words.start and have_no_rival and figures.direction == words.direction
-    if is_theirs and not words.doubt and figures.doubt in (UNSURE, UNLABELLED) and figures.confidence >= LIKELY_FIGURES:
+    is_likely = min(figures.confidence, sheet.entry_by_id[figures.entry or ""].confidence) >= LIKELY_FIGURES
+    if is_theirs and is_likely and not words.doubt and figures.doubt in (UNSURE, UNLABELLED):
         return replace(figures, doubt=None, confidence=surer(figures.confidence))
     return figures
 
