@@ -18,7 +18,7 @@ from edgeproof.core.trials.registry.questions import as_named, from_record
 from edgeproof.core.trials.results import UNLABELLED, difference
 
 LIKELY_FIGURES = 0.5
-"""The probability, of their labels and of their match, from which figures are accepted with the words that print them."""
+"""The probability, of their labels and their match, from which figures are accepted with words that print them."""
 
 
 @dataclass(frozen=True)
