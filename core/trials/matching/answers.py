@@ -17,8 +17,8 @@ from edgeproof.core.trials.models import Models, shipped_trees
 from edgeproof.core.trials.registry.questions import as_named, from_record
 from edgeproof.core.trials.results import UNLABELLED, difference
 
-LIKELY_FIGURES = 0.5
-"""The probability, of their labels and their match, from which figures are accepted with words that print them."""
+LIKELY_FIGURES, LIKELY_LABELS = 0.5, 0.3
+"""The probabilities of their match and their labels from which figures are accepted with words that print them."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,8 @@ def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
     """Accept likely figures that the accepted words print, in a paper with no tables that could hold better ones."""
     have_no_rival = all(one.table is None for one in sheet.entries)
     is_theirs = figures.start == words.start and have_no_rival and figures.direction == words.direction
-    is_likely = min(figures.confidence, sheet.entry_by_id[figures.entry or ""].confidence) >= LIKELY_FIGURES
+    entry = sheet.entry_by_id[figures.entry or ""]
+    is_likely = figures.confidence >= LIKELY_FIGURES and entry.confidence >= LIKELY_LABELS
     if is_theirs and is_likely and not words.doubt and figures.doubt in (UNSURE, UNLABELLED):
         return replace(figures, doubt=None, confidence=surer(figures.confidence))
     return figures
