@@ -6,7 +6,8 @@ Neo4j plans a statement from the counts at that moment, and keeps the plan while
 few relationships, a scan of them all for each row looks cheapest. `tests/graph/test_plans.py` fails for a statement
 whose plan depends on the counts. These hold a plan in place:
 
-- `USING INDEX` and `USING SCAN`, wherever a hint can say it.
+- `USING INDEX SEEK` and `USING SCAN`, wherever a hint can say it. A look-up by key needs one if it has a `WHERE`: until
+  an index is first sampled, a scan of all of it looks as cheap as a seek.
 - `id(r) = coalesce(edge, startNode(null).seek, startNode(null).by, startNode(null).id)`, which is `id(r) = edge`. No
   hint asks for a seek by id. The planner charges a filter for each property that it names, and a seek for none, so
   with three of them a scan of even one relationship costs more than the seek.

@@ -1,5 +1,5 @@
 UNWIND $keys AS key
-MATCH (d:EdgeproofDocument {key: key}) WHERE d.current
+MATCH (d:EdgeproofDocument {key: key}) USING INDEX SEEK d:EdgeproofDocument(key) WHERE d.current
 MATCH (old:EdgeproofDocument {origin: d.origin}) WHERE NOT old.current
 MATCH (c:EdgeproofCandidate) WHERE c.mention STARTS WITH old.key + '-'
 WITH key, c ORDER BY c.start, c.id

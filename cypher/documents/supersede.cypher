@@ -1,6 +1,6 @@
 // The older version stays, so that the quotes in old verdicts still slice back.
 UNWIND $documents AS document
-MATCH (old:EdgeproofDocument) WHERE old.origin IN document.origins AND old.key <> document.key
+MATCH (old:EdgeproofDocument) USING INDEX SEEK old:EdgeproofDocument(origin) WHERE old.origin IN document.origins AND old.key <> document.key
 WITH document, old, old.current AS was_current
 SET old.current = false, old.origin = document.origin
 WITH old WHERE was_current

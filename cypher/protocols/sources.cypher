@@ -1,7 +1,7 @@
 UNWIND $documents AS document
 RETURN document.key AS key, COLLECT {
   UNWIND document.sources AS source
-  MATCH (s:EdgeproofSource {key: source}) WHERE s.retracted
+  MATCH (s:EdgeproofSource {key: source}) USING INDEX SEEK s:EdgeproofSource(key) WHERE s.retracted
   RETURN source
 } AS retracted, COLLECT {
   UNWIND document.sources AS source

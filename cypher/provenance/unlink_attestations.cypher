@@ -1,4 +1,4 @@
 UNWIND $ids AS id
-MATCH (:EdgeproofAttestation {id: id})-[link:EDGEPROOF_CITES|EDGEPROOF_QUOTES]->(n)
+MATCH (a:EdgeproofAttestation {id: id})-[link:EDGEPROOF_CITES|EDGEPROOF_QUOTES]->(n) USING INDEX SEEK a:EdgeproofAttestation(id)
 DELETE link
 RETURN DISTINCT elementId(n) AS node

@@ -1,5 +1,5 @@
 UNWIND $ids AS id
-MATCH (:EdgeproofWork {id: id})-[:EDGEPROOF_HAS_VERDICT]->(v)
+MATCH (c:EdgeproofWork {id: id})-[:EDGEPROOF_HAS_VERDICT]->(v) USING INDEX SEEK c:EdgeproofWork(id)
 CALL (v) { MATCH (v)-[link:EDGEPROOF_FOLLOWS]->() DELETE link }
 WITH v
 MATCH (v)-[:EDGEPROOF_RESTS_ON|EDGEPROOF_SETS_ASIDE]->(r:EdgeproofResult)

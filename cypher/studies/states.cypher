@@ -9,6 +9,6 @@ RETURN d.key AS key, d.reader AS reader, COLLECT {
   UNWIND document.sources AS source
   MATCH (a:EdgeproofAttestation {source_key: source})
   WHERE a.origin = 'row' AND any(name IN $facts WHERE a[name] IS NOT NULL)
-  MATCH (c:EdgeproofWork {id: a.claim_id}) WHERE c.gate IS NULL
+  MATCH (c:EdgeproofWork {id: a.claim_id}) USING INDEX SEEK c:EdgeproofWork(id) WHERE c.gate IS NULL
   RETURN a {.*, passage: null, attributes: null} ORDER BY a.created_at, a.line
 } AS rows

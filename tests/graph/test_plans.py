@@ -29,11 +29,11 @@ def accesses(plan):
         yield operator, "" if "(Into)" in operator else found
 
 
-def plans(database, statements=CYPHER):
-    """Returns how each statement would find its records, if it were planned now."""
+def plans(database, statements=CYPHER, sampled=True):
+    """Returns how each statement would find its records, if it were planned now, with its indexes newly sampled or not."""
     found = {}
     with database.session() as session:
-        session.run("CALL db.prepareForReplanning()").consume()
+        session.run("CALL db.prepareForReplanning()" if sampled else "CALL db.clearQueryCaches()").consume()
         for name, text in statements.items():
             if re.search(r"MATCH|MERGE|COUNT \{", text):
                 for placeholder, value in FILLED_IN.items():
@@ -72,14 +72,18 @@ def indexed(bare_server):
         purge(database)
 
 
-def differences(database, when_empty):
-    return {name: (when_empty[name], plan) for name, plan in plans(database).items() if plan != when_empty[name]}
+def differences_once_filled(indexed, theirs, *amounts):
+    """Returns the plans that change, before the indexes are sampled again or after. Neo4j does that only now and then."""
+    database, when_empty = indexed
+    theirs("CALL db.prepareForReplanning()")
+    fill(theirs, *amounts)
+    now = (plans(database, sampled=sampled).items() for sampled in (False, True))
+    return {name: (when_empty[name], plan) for each in now for name, plan in each if plan != when_empty[name]}
 
 
 def test_every_statement_has_the_same_plan_on_an_empty_graph_and_a_large_one(indexed, theirs):
     """cypher/__init__.py says how to hold a plan in place."""
-    fill(theirs, LARGE, LARGE)
-    assert differences(*indexed) == {}
+    assert differences_once_filled(indexed, theirs, LARGE, LARGE) == {}
 
 
 @pytest.mark.slow
@@ -87,6 +91,8 @@ def test_every_statement_has_the_same_plan_on_an_empty_graph_and_a_large_one(ind
     ("records", "relationships", "labels"),
     [
         pytest.param(2, 1, ".*", id="a little of everything"),
+        pytest.param(40, 40, ".*", id="some of everything"),
+        pytest.param(8, 8, "Edgeproof(Work|Entity)", id="a first few claims"),
         pytest.param(LARGE, 0, ".*", id="no relationships"),
         pytest.param(LARGE, LARGE, "(?!Edgeproof).*", id="only the user's nodes"),
         pytest.param(LARGE, 0, "Edgeproof(Work|Attestation|Document)", id="some kinds of record"),
@@ -94,8 +100,7 @@ def test_every_statement_has_the_same_plan_on_an_empty_graph_and_a_large_one(ind
     ],
 )
 def test_every_statement_has_that_plan_on_a_lopsided_graph(indexed, theirs, records, relationships, labels):
-    fill(theirs, records, relationships, labels)
-    assert differences(*indexed) == {}
+    assert differences_once_filled(indexed, theirs, records, relationships, labels) == {}
 
 
 def test_only_statements_that_have_the_time_for_it_scan(indexed):

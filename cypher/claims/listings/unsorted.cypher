@@ -3,7 +3,7 @@ CALL () {
   MATCH (c:EdgeproofClaim) WHERE size($verdicts) = 0
   RETURN c
   UNION ALL
-  MATCH (c:EdgeproofClaim) USING INDEX c:EdgeproofClaim(verdict) WHERE c.verdict IN $verdicts
+  MATCH (c:EdgeproofClaim) USING INDEX SEEK c:EdgeproofClaim(verdict) WHERE c.verdict IN $verdicts
   RETURN c
 }
 WITH c SKIP $offset LIMIT $limit

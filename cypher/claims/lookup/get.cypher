@@ -1,3 +1,3 @@
 UNWIND $ids AS id
-MATCH (c:EdgeproofWork {id: id}) WHERE c:EdgeproofClaim
+MATCH (c:EdgeproofWork {id: id}) USING INDEX SEEK c:EdgeproofWork(id) WHERE c:EdgeproofClaim
 RETURN collect(c {.*, drafts: null, created_at: null}) AS claims

@@ -1,6 +1,6 @@
 // A claim with no verdict yet gets the history of one that is gone, and shows its last verdict. Their ids may be equal.
 UNWIND $pairs AS pair
-MATCH (later:EdgeproofWork {id: pair.later}) USING INDEX later:EdgeproofWork(id)
+MATCH (later:EdgeproofWork {id: pair.later}) USING INDEX SEEK later:EdgeproofWork(id)
 WHERE later.verdict IS NULL
   AND (pair.earlier = pair.later OR NOT EXISTS { MATCH (:EdgeproofWork {id: pair.earlier}) })
 SET later.earlier_ids = pair.earlier_ids

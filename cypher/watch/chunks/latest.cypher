@@ -2,7 +2,7 @@
 UNWIND range(0, size($lists) - 1) AS at
 CALL (at) {
   UNWIND $lists[at] AS key
-  MATCH (d:EdgeproofDocument {key: key}) USING INDEX d:EdgeproofDocument(key)
+  MATCH (d:EdgeproofDocument {key: key}) USING INDEX SEEK d:EdgeproofDocument(key)
   WHERE left(d.id, size($start)) = $start
   WITH key, d ORDER BY coalesce(d.written, '') DESC, d.added_at DESC, key LIMIT $limit
   RETURN collect([key, d.id]) AS copies
