@@ -10,7 +10,6 @@ from edgeproof.core.domain.sheet import Sheet
 from edgeproof.core.domain.study import StudyFacts
 from edgeproof.core.inference.linear import Features
 from edgeproof.core.text.meaning import meaning
-from edgeproof.core.trials.agreement import SURE_STATISTIC
 from edgeproof.core.trials.matching.arms import Pair, arm_features, pairs
 from edgeproof.core.trials.matching.by_name import of_the_opposite
 from edgeproof.core.trials.matching.entries import LEAST_PAIR, Choice, choices
@@ -172,7 +171,7 @@ def _doubt(choice: Choice, features: Features, probability: float) -> str | None
         return "It is not clear that these are the arms that were asked for."
     if features["z"] > Z and choice.result.direction == "has_no_effect_on" and not features["reported"]:
         return "The arms' figures differ significantly, and the paper's own test says that they do not."
-    if features["deviations apart"] > MOST_DEVIATIONS and features["figure labelling"] < SURE_STATISTIC:
+    if features["deviations apart"] > MOST_DEVIATIONS:
         return "The arms lie so many deviations apart that the spreads may be standard errors."
     if features["differs"]:
         return f"What was measured is {choice.entry.outcome}."

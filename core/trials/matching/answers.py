@@ -86,14 +86,18 @@ def _is_overruled(sheet: Sheet, result: Result) -> bool:
     return False
 
 
-def _clash(figures: Result, words: Result) -> bool:
-    """Return whether a sentence that compares the groups says the opposite of the figures."""
+def _clash(figures: Result, words: Result, are_likely: bool) -> bool:
+    """Return whether the words say the opposite of the figures.
+
+    Papers subtract in either order, so any words count against a change, or against a significant difference that may
+    be one. Against other figures they must be likely, and compare the groups.
+    """
     gap = difference(figures.facts) or 0
     if words.direction == "has_no_effect_on":
-        return figures.direction not in (None, words.direction)
+        return are_likely and figures.direction not in (None, words.direction)
     is_opposite = gap < 0 if words.direction == "increases" else gap > 0
-    # A fall is sometimes printed as a positive change.
-    return is_opposite and (words.finding == "between_groups" or bool(figures.facts.change))
+    may_be_turned = bool(figures.facts.change) or figures.direction in ("increases", "decreases")
+    return is_opposite and (may_be_turned or (are_likely and words.finding == "between_groups"))
 
 
 def _as_stated(sheet: Sheet, figures: Result, words: Result) -> Result:
@@ -148,8 +152,8 @@ def _of_one_pair(
     if figures and words:
         figures[0] = _as_stated(sheet, figures[0], words.result)
     best = figures[0] if figures and not figures[0].doubt else None
-    is_heard = words and (not words.result.doubt or (stated and stated.is_likely_alone))
-    if best and words and is_heard and not best.corrected_by and _clash(best, words.result):
+    are_likely = bool(words and (not words.result.doubt or (stated and stated.is_likely_alone)))
+    if best and words and not best.corrected_by and _clash(best, words.result, are_likely):
         doubt = "The paper's words and its figures disagree."
         figures[0], best, words = (
             replace(best, doubt=doubt),

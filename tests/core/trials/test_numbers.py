@@ -485,11 +485,11 @@ def test_text_with_no_trial_in_it_gives_nothing(text):
     assert (table_results(document), read(document, "pain")) == ([], None)
 
 
-def test_arms_that_lie_impossibly_far_apart_are_only_proposed_unless_the_spread_is_named():
+def test_arms_that_lie_impossibly_far_apart_are_only_proposed_whatever_the_spread_is_called():
     unnamed = table(" | Teff | Placebo", "Fasting glucose | 5.1 ± 0.06 | 5.6 ± 0.07")
     assert (read(unnamed) or {}).get("intervention_sd") != 0.06
     named = table("Mean ± SD | Teff | Placebo", "Fasting glucose | 5.1 ± 0.06 | 5.6 ± 0.07")
-    assert read(named)["intervention_sd"] == 0.06
+    assert read(named) is None
 
 
 def test_a_columns_percentages_give_its_total_where_the_arms_size_does_not_fit_them():

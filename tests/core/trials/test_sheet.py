@@ -253,3 +253,14 @@ def test_figures_of_a_few_of_an_arms_people_are_only_proposed():
     )
     few, most = (table(head, *rows[:2], rows[2].format(*sizes)) for sizes in ((7, 6), (38, 35)))
     assert (read(few), read(most)["intervention_total"]) == (None, 38)
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("", []), ("-", ["decreases"])])
+def test_a_fall_that_is_printed_as_a_positive_change_is_no_rise(sign, expected):
+    said = "Significant improvement was observed in fasting glucose in the teff arm.\n\n"
+    rows = (
+        "Mean change ± SD | Teff (n = 40) | Placebo (n = 36)",
+        f"Fasting glucose | {sign}15.2 ± 19.2 | {sign}2.2 ± 10.0",
+    )
+    document = table(*rows, caption="Mean change from baseline after 12 weeks", opening=OPENING + said)
+    assert [one.direction for one in accepted(document, "fasting glucose")] == expected
