@@ -145,6 +145,13 @@ class Database:
     def close(self) -> None:
         self.driver.close()
 
+    def _forget_writes(self) -> None:
+        """Stop waiting for this process's writes. If the database was restored to an earlier state, they never come.
+
+        That wait ends at Neo4j's limit for bookmarks or at the statement's own, whichever is shorter.
+        """
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
     @contextmanager
     def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         still_wanted()
@@ -153,12 +160,14 @@ class Database:
                 database=self.name, default_access_mode=access, bookmark_manager=self._bookmarks
             ) as session:
                 yield session
+        except OverdueError:
+            self._forget_writes()
+            raise
         except AuthError as error:
             raise UnavailableError(f"Neo4j at {self.uri} refused the username or password.") from error
         except (DriverError, TransientError, OSError) as error:
             if isinstance(error, TransientError) and error.code == "Neo.TransientError.Transaction.BookmarkTimeout":
-                # The database was restored to an earlier state, so the write that is waited for will never come.
-                self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+                self._forget_writes()
             raise UnavailableError(f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]}") from error
         except ClientError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
