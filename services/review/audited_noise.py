@@ -17,11 +17,11 @@ def _change(transaction: Transaction, how: Callable[[ByFinding], ByFinding]) -> 
 
 
 def _named(transaction: Transaction, targets: Sequence[str]) -> ByFinding:
-    """Return the noise names of each of these findings that stands confirmed."""
+    """Return the noise names of each of these findings that stands confirmed. A sample's "unsure" is no finding."""
     return {
         target: one.value["noise"]
         for target, one in decisions.standing(transaction, "audit", targets).items()
-        if (one.value["category"], one.value["status"]) == ("noise_entity", "confirmed")
+        if one.value.get("category") == "noise_entity" and one.value["status"] == "confirmed"
     }
 
 

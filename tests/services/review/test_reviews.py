@@ -1,5 +1,7 @@
 import subprocess
 
+import httpx
+
 from tests.claims import edges, triple
 from tests.stacks import COMMAND, write_rows
 
@@ -38,6 +40,18 @@ def test_a_sample_stops_at_its_margin_and_can_be_taken_up_again(stack):
     for claim_id in reviewed:  # They are other tests' claims too.
         client.undo(client.claim(claim_id).reviews[0].id)
     stack.settle()
+
+
+def test_being_unsure_of_a_samples_claim_can_be_undone_by_each_who_said_so(stack):
+    stack.write(triple("Zzyx", "near", "Qwerton", documents=["absent"]))
+    sample = stack.client.draw_sample(0.2, seed=2)
+    path = f"/v1/samples/{sample.id}/unsure/{sample.next.claim_id}"
+    headers = {"Authorization": f"Bearer {stack.env['EDGEPROOF_API_KEY']}"}
+    said = [httpx.post(f"{stack.env['EDGEPROOF_API_URL']}{path}", params={"note": n}, headers=headers) for n in "ab"]
+    for one, is_back in zip(reversed(said), (False, True), strict=True):
+        stack.client.undo(one.json()["id"])
+        following = stack.client.sample(sample.id).next
+        assert (bool(following) and following.claim_id == sample.next.claim_id) == is_back
 
 
 def test_errors_are_also_found_from_labels(stack, tmp_path):
