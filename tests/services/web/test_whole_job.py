@@ -35,7 +35,7 @@ def open_paper(page, name):
 
 
 def findings(page, claim):
-    """Rank the claim's outcome, and return its row of the downloaded workbook, and the sources of its studies."""
+    """Rank the claim's outcome, and return its row of the downloaded workbook, and the sources that count."""
     visit(page, "Rankings")
     expect(page.get_by_text("Choose an outcome")).to_be_visible()
     page.get_by_label("What").fill(claim.predicate)
@@ -45,7 +45,7 @@ def findings(page, claim):
         sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(file)]
     rows, studies = ([dict(zip(head, row, strict=True)) for row in rest] for head, *rest in sheets)
     (row,) = (one for one in rows if one["claim_id"] == claim.claim_id)
-    return row, [one["source"] for one in studies if one["claim_id"] == claim.claim_id]
+    return row, [one["source"] for one in studies if one["claim_id"] == claim.claim_id and one["role"] != "left out"]
 
 
 @pytest.mark.slow
