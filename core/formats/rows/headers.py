@@ -11,6 +11,7 @@ from edgeproof.core.formats.rows.arms import columns as arm_columns
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, column_key
 from edgeproof.core.formats.rows.results import names_results, why_no_result
 from edgeproof.core.formats.rows.revman import tables as revman_tables
+from edgeproof.core.formats.rows.row_file import RowFile
 
 OPENING = 50
 """The rows in which a header is looked for."""
@@ -44,11 +45,10 @@ def _names_given(keys: Sequence[str]) -> tuple[str, ...]:
     return revman_tables.names_given(keys) or pairs.names_given(keys)
 
 
-def find_header(
-    opening: Sequence[Sequence[str]], name: str, needed: Sequence[str], columns: Columns
-) -> tuple[int, list[str]] | None:
+def find_header(opening: Sequence[Sequence[str]], name: str, file: RowFile) -> tuple[int, list[str]] | None:
     """Return the index of the first row under the header, and its columns. Titles above the header are passed over."""
-    needed = [column for column in needed if column not in dict(columns.fixed)]
+    columns = file.columns
+    needed = [column for column in file.needed if column not in dict(columns.fixed)]
     if columns.order:
         if absent := [column for column in needed if column not in columns.order]:
             raise InputError(f"{name}: the columns given lack {', '.join(absent)}.")
@@ -63,8 +63,17 @@ def find_header(
                 if tuple(needed) == ENDS:
                     raise _unmapped(f"{message} {_advice_on_repeats(cells)}".strip(), opening[at:], cells, columns)
                 raise InputError(message)
+            if unmet := _unmet(cells, columns):
+                file.options.note(f"{name}: {unmet}")
             return at + 1, keys
     return None
+
+
+def _unmet(headers: Sequence[str], columns: Columns) -> str:
+    """Say which of the columns that the user mapped are not among the headers, if any."""
+    keys = set(map(column_key, headers))
+    absent = [theirs for _, theirs in columns.renamed if theirs not in keys and theirs.rpartition("#")[0] not in keys]
+    return f"It has no column {', '.join(absent)} to map." if absent else ""
 
 
 def as_record(
@@ -109,6 +118,10 @@ def no_header(opening: Sequence[Sequence[str]], name: str, needed: Sequence[str]
         f"--map {shlex.quote(f'{end}={_likeliest(end, headers) or unknown.get(end, _ANY)}')}" for end in missing
     )
     advice = f"Say which is which, such as {maps}. If there is no header, give --columns subject,predicate,object."
+    if unmet := _unmet(headers, columns):
+        advice = f"{unmet} {advice}"
+    if _ANY in maps:
+        advice += """ A value in double quotes is given to every row, as in --map 'predicate="decreases"'."""
     if arm_columns.are_nearly_of_arms(keys):
         advice += f" If each row is one arm, it needs {arm_columns.EXPECTED}: name yours as in --map total=COLUMN."
     return _unmapped(f"{message} {advice}", opening[filled.index(headers) if headers else 0 :], headers, columns)

@@ -51,7 +51,7 @@ def read_parquet(file: RowFile) -> Iterator[Record | Rejection]:
     """Yield the table's rows, numbered as in its CSV: the first is line 2."""
     rows = _rows(file)
     opening = list(islice(rows, OPENING))
-    if not (header := find_header(opening[:1], file.name, file.needed, file.columns)):
+    if not (header := find_header(opening[:1], file.name, file)):
         if tuple(file.needed) == ENDS and _GRAPHRAG_EDGES.issubset(opening[0]):
             raise InputError(
                 f"{file.name}: these are Microsoft GraphRAG's relationships, in Parquet, which have sentences and no "

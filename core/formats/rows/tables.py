@@ -50,7 +50,7 @@ def _layout(opening: list[str], file: RowFile) -> tuple[str, int, list[str]]:
     commonest = sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in opening))
     # With no header to go by, the likeliest separator is the one that most lines have.
     for separator in commonest if columns.order else _SEPARATORS:
-        if header := find_header([_cells(line, separator) for line in opening], name, needed, columns):
+        if header := find_header([_cells(line, separator) for line in opening], name, file):
             return separator, *header
     raise no_header([_cells(line, commonest[0]) for line in opening], name, needed, columns)
 

@@ -16,6 +16,7 @@ from edgeproof.core.formats.rows.files import format_of, read_records
 from edgeproof.core.formats.rows.pairs import Pairs
 from edgeproof.core.formats.rows.records import ENDS, Columns, Record, Rejection, file_rejection
 from edgeproof.core.formats.rows.revman import analyses, packages, tables
+from edgeproof.core.formats.rows.unread import noting_unread
 
 Upload = tuple[str, IO[bytes]]
 ARCHIVE_MARK = "edgeproof_archive"
@@ -57,7 +58,7 @@ def _read_together(uploads: Sequence[Upload], columns: Columns, options: ReadOpt
     for upload, (nodes, only) in zip(uploads, found, strict=True):
         try:
             if not only:
-                yield from _rows(upload, columns, options, shared | nodes if nodes else shared)
+                yield from noting_unread(_rows(upload, columns, options, shared | nodes if nodes else shared), options)
             elif all(only for _, only in found):
                 raise InputError(
                     f"{base_name(upload[0])}: it holds only nodes. Give it together with its file of edges."

@@ -34,7 +34,7 @@ def read_workbook(file: RowFile) -> Iterator[Record | Rejection]:
             rows = (list(map(cell_text, row)) for row in sheet.iter_rows(values_only=True))
             opening, place = list(islice(rows, OPENING)), f"{name} [{sheet.title}]" if len(sheets) > 1 else name
             first = first or opening
-            if header := find_header(opening, place, needed, columns):
+            if header := find_header(opening, place, file):
                 start, keys = header
                 read += 1
                 for line, cells in enumerate(chain(opening[start:], rows), start + 1):

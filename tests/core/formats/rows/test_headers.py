@@ -6,6 +6,7 @@ import shlex
 import openpyxl
 import pytest
 
+from edgeproof.core.formats.decoding import ReadOptions
 from edgeproof.core.formats.rows.records import Columns
 from tests.core.formats.reading import read
 
@@ -52,3 +53,32 @@ def test_a_value_given_for_every_row_reaches_json_rows_too():
     columns = Columns.given(['predicate="eases"'], None)
     (row,), _ = read({"a.jsonl": json.dumps({"subject": "zinc", "object": "colds"})}, columns)
     assert row.predicate == "eases"
+
+
+STEROIDS = [["Treatment", "Outcome", "Dead", "Of", "Dead controls", "Controls"], ["zinc", "death", "2", "7", "3", "12"]]
+ENDS = ["subject=Treatment", "object=Outcome"]
+FIGURES = ["intervention_events=Dead", "intervention_total=Of", "comparator_events=Dead controls"]
+
+
+@pytest.mark.parametrize(("name", "saved"), [("a.csv", as_csv), ("a.xlsx", as_xlsx)])
+@pytest.mark.parametrize(
+    ("mapping", "noted"),
+    [
+        (['predicate="decreases"'], ["the numbers in dead, of, dead_controls, controls are not pooled"]),
+        (['predicate="near"'], []),
+        (['predicate="decreases"', *FIGURES, "comparator_total=Controls"], []),
+        (
+            ['predicate="decreases"', *FIGURES, "comparator_total=Controls", "year=Yaer"],
+            ["It has no column yaer to map"],
+        ),
+    ],
+)
+def test_an_effects_unread_numbers_and_a_mapping_of_no_column_are_noted(name, saved, mapping, noted):
+    rows, _ = read({name: saved(STEROIDS)}, Columns.given([*ENDS, *mapping], None), options := ReadOptions())
+    assert (len(rows), [note.removeprefix(f"{name}: ").partition(".")[0] for note in options.notes]) == (1, noted)
+
+
+def test_a_value_that_is_given_as_a_column_is_answered_with_how_to_quote_it():
+    _, (reason,) = read({"a.csv": as_csv(STEROIDS)}, Columns.given([*ENDS, "predicate=decreases"], None))
+    assert "no column decreases" in reason
+    assert """--map 'predicate="decreases"'""" in reason
