@@ -1,7 +1,8 @@
 """Loading a file again, so that its rows replace the earlier ones, and undoing a load.
 
 Two files of one name are one table if half the rows of the shorter have the claim and the source of a row of the
-other. Files that only share a name, as two programs' `export.csv` do, are both kept.
+other. If the earlier gave no sources, the claim is enough. Files that only share a name, as two programs'
+`export.csv` do, are both kept.
 """
 
 from collections import defaultdict
@@ -88,7 +89,8 @@ def _claims_and_sources(rows: Collection[LoadedRow]) -> set[str]:
 
 
 def _is_one_table(earlier: Collection[LoadedRow], later: Collection[LoadedRow]) -> bool:
-    old, new = ({row.about for row in rows} for rows in (earlier, later))
+    had_sources = any(row.source_key for row in earlier)
+    old, new = ({row.about if had_sources else row.claim_id for row in rows} for rows in (earlier, later))
     return len(old & new) >= SAME_TABLE * min(len(old), len(new))
 
 

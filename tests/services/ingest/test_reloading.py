@@ -51,6 +51,15 @@ def test_a_table_whose_arms_were_mapped_the_wrong_way_is_put_right(stack, load):
     assert shown(stack, "costmary") == {"sciatica": (0.5, 200)}
 
 
+def test_a_table_whose_sources_and_numbers_were_not_read_is_replaced_once_they_are(stack, tmp_path):
+    file = tmp_path / "tansy.csv"
+    file.write_text("subject,predicate,object,trial name,a,n,b,m\ntansy,decreases,sciatica,Ito 2015,15,100,30,100\n")
+    assert "a, n, b, m are not pooled" in stack.client.wait(stack.client.ingest(file)).notes[0]
+    again = stack.client.wait(stack.client.ingest(file, mapping=ARMS | {"source": "trial name"}))
+    assert "replaces its earlier load" in again.notes[0]
+    assert shown(stack, "tansy") == {"sciatica": (0.5, 200)}
+
+
 def test_another_table_of_the_same_name_is_kept_unless_that_is_overruled(stack, load):
     load("alkanet", ("sciatica", "A", 15))
     assert "another alkanet.csv are kept" in load("alkanet", ("sciatica", "B", 15)).notes[0]
