@@ -15,5 +15,5 @@ WITH c, CASE
 WHERE doubt IS NOT NULL
 WITH c, doubt ORDER BY doubt DESC, c.id LIMIT $limit
 // A review that has not been published yet.
-WHERE NOT EXISTS { MATCH (d:EdgeproofDecision {target: 'review/' + c.id}) WHERE d.undone_by IS NULL }
+WHERE NOT EXISTS { MATCH (d:EdgeproofDecision {target: 'review/' + c.id}) USING INDEX SEEK d:EdgeproofDecision(target) WHERE d.undone_by IS NULL }
 RETURN collect([c.id, c.subject_key, c.object_key, doubt]) AS claims
