@@ -173,7 +173,7 @@ def test_the_whole_trial_sets_the_stance_and_the_subgroup_is_recorded(judge):
 
 
 def test_a_row_is_read_with_its_headers_and_a_baseline_table_is_no_result(judge):
-    table = "| Mean ± SD | Barley (n = 30) | Placebo (n = 30) | P |\n|---|---|---|---|\n| LDL (mmol/L) | 3.1 ± 0.2 | 3.9 ± 0.2 | 0.01 |\n"
+    table = "| Mean ± SD | Barley (n = 30) | Placebo (n = 30) | P |\n|---|---|---|---|\n| LDL (mmol/L) | 3.1 ± 1.1 | 3.9 ± 1.2 | 0.01 |\n"
     assert judge("barley|decreases|LDL", f"## Results\n{table}").label == "supported"
     assert judge("barley|decreases|LDL", f"## Results\n### Baseline characteristics\n{table}").label == "unverified"
 

@@ -147,14 +147,15 @@ def test_the_reason_for_finding_nothing_says_what_is_near(claim, words):
     assert words in why_nothing(Evidence(Claim(*claim.split("|")), (document,)), Schema())
 
 
-def test_a_named_report_answers_from_its_table_where_its_words_do_not_compare_the_arms():
+@pytest.mark.parametrize(("moved", "expected"), [("fell", [("supports", 51, 66)]), ("rose", [])])
+def test_a_named_report_answers_from_its_table_unless_its_words_point_the_other_way(moved, expected):
     text = (
         "Adults were randomly assigned to barley (n = 40) or placebo (n = 36).\n\n"
-        "With barley, ferritin rose from baseline.\n\nTable 2. Outcomes\n\n"
+        f"With barley, ferritin {moved} from baseline.\n\nTable 2. Outcomes\n\n"
         "| Mean ± SD | Barley | Placebo |\n| Ferritin | 51 ± 6 | 66 ± 7 |\n"
     )
     evidence = Evidence(
         Claim("barley", "decreases", "ferritin"), (document := Document("d", text, facts=StudyFacts("rct")),)
     )
-    (found,) = from_report(evidence, "decreases", document, False)
-    assert (found.stance, found.facts.intervention_mean, found.facts.comparator_mean) == ("supports", 51, 66)
+    found = (one for one in from_report(evidence, "decreases", document, False) if not one.proposed)
+    assert [(one.stance, one.facts.intervention_mean, one.facts.comparator_mean) for one in found] == expected
