@@ -20,7 +20,7 @@ from edgeproof.graph.claims import lookup, writes
 from edgeproof.graph.database import Runner, Transaction
 from edgeproof.graph.queue import jobs, work
 from edgeproof.graph.records.work import Move, WorkFields
-from edgeproof.services.protocols import reports
+from edgeproof.services.protocols import reports, searches
 from edgeproof.services.runtime.jobs.origins import origin
 from edgeproof.services.runtime.jobs.progress import report
 from edgeproof.services.runtime.jobs.starting import new_id
@@ -31,6 +31,8 @@ from edgeproof.services.validate.readings import papers, read_if_due
 log = logging.getLogger(__name__)
 RUN = "protocol"
 """The kind of a job that runs a protocol, and of each of its tasks."""
+_SCREENING = (RUN, searches.KIND)
+"""The kinds of job that are not done until their papers are screened."""
 _NO_PAPERS = ("write", "bench")
 """Frequent kinds of job that change no paper."""
 
@@ -175,7 +177,7 @@ def follow(project: Project, job_id: str) -> bool:
     if not (current := protocols.current(graph)) or (kind := jobs.get(graph, job_id).kind) in _NO_PAPERS:
         return False
     others = jobs.find(graph, jobs.unfinished(graph)).values()
-    if kind != RUN and any(one.kind == RUN and one.state == "running" for one in others):
+    if kind not in _SCREENING and any(one.kind == RUN and one.state == "running" for one in others):
         return False  # That one will do it, and need not share its hundreds of papers with every small job.
     if any([queue_stale(project, one.protocol, job_id) for one in current]):
         return True
