@@ -38,6 +38,11 @@ def data():
     return Path(folder).resolve()
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of a test's id. A gzip or zip holds its time, and the test processes must agree on the ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 SHARED = ("stack", "outside", "bare_server", "own")
 """The fixtures that start servers for many tests, those with the most work first."""
 
