@@ -99,8 +99,9 @@ def as_record(
             yield Record(name, line, fields | dict(columns.fixed))
 
 
-def no_header(opening: Sequence[Sequence[str]], name: str, needed: Sequence[str], columns: Columns) -> InputError:
+def no_header(opening: Sequence[Sequence[str]], file: RowFile) -> InputError:
     """Return the error for a table that lacks the needed columns. It lists those that it has, and suggests `--map`."""
+    name, needed, columns = file.name, file.needed, file.columns
     filled = [[cell.strip() for cell in cells if cell.strip()] for cells in opening]
     headers = next((cells for cells in filled if len(cells) > 1), None) or next(filter(None, filled), [])
     more = f" and {len(headers) - _MOST_SHOWN} more" if len(headers) > _MOST_SHOWN else ""

@@ -57,6 +57,6 @@ def read_parquet(file: RowFile) -> Iterator[Record | Rejection]:
                 f"{file.name}: these are Microsoft GraphRAG's relationships, in Parquet, which have sentences and no "
                 "predicates. Import them into Neo4j with their text units, and run `edgeproof watch --dry-run`."
             )
-        raise no_header(opening, file.name, file.needed, file.columns)
+        raise no_header(opening, file)
     for line, cells in enumerate(chain(opening[1:], rows), 2):
         yield from as_record(file.name, line, header[1], cells, file.columns)

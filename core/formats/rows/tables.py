@@ -46,13 +46,12 @@ def read_table(file: RowFile) -> Iterator[Record | Rejection]:
 
 def _layout(opening: list[str], file: RowFile) -> tuple[str, int, list[str]]:
     """Return a table's separator, the index of its first row, and its columns."""
-    name, needed, columns = file.name, file.needed, file.columns
     commonest = sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in opening))
     # With no header to go by, the likeliest separator is the one that most lines have.
-    for separator in commonest if columns.order else _SEPARATORS:
-        if header := find_header([_cells(line, separator) for line in opening], name, file):
+    for separator in commonest if file.columns.order else _SEPARATORS:
+        if header := find_header([_cells(line, separator) for line in opening], file.name, file):
             return separator, *header
-    raise no_header([_cells(line, commonest[0]) for line in opening], name, needed, columns)
+    raise no_header([_cells(line, commonest[0]) for line in opening], file)
 
 
 def _read(file: RowFile, separator: str, start: int, keys: list[str]) -> Iterator[Record | Rejection]:

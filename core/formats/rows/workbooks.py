@@ -23,7 +23,7 @@ def read_workbook(file: RowFile) -> Iterator[Record | Rejection]:
     """Yield the rows of every sheet that has the header. A formula gives its last saved value."""
     import openpyxl
 
-    stream, name, needed, columns = file.stream, file.name, file.needed, file.columns
+    stream, name, columns = file.stream, file.name, file.columns
     first: list[list[str]] = []
     try:
         if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > LARGEST_WORKBOOK:
@@ -44,4 +44,4 @@ def read_workbook(file: RowFile) -> Iterator[Record | Rejection]:
     except Exception as error:  # openpyxl passes on whatever zipfile and the XML parser raise.
         raise InputError(f"{name}: not an xlsx workbook that can be read ({str(error)[:200]}).") from error
     if not read:
-        raise no_header(first, name, needed, columns)
+        raise no_header(first, file)
