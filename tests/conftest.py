@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import httpx
 import neo4j
 import pytest
 from hypothesis import settings
@@ -67,6 +68,13 @@ def stack(tmp_path_factory):
     settings = {"EDGEPROOF_BASE_RATE": "0.5", "EDGEPROOF_SWEEP_SECONDS": "0.5"}
     with stacks.running(tmp_path_factory.mktemp("stack"), **settings) as running:
         yield running
+
+
+@pytest.fixture
+def http(stack):
+    headers = {"Authorization": f"Bearer {stack.env['EDGEPROOF_API_KEY']}"}
+    with httpx.Client(base_url=stack.env["EDGEPROOF_API_URL"], headers=headers, trust_env=False, timeout=60) as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

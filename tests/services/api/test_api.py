@@ -1,17 +1,9 @@
 from itertools import islice
 
-import httpx
 import pytest
 
 from edgeproof.client import ApiError
 from tests.claims import edges, triple
-
-
-@pytest.fixture
-def http(stack):
-    headers = {"Authorization": f"Bearer {stack.env['EDGEPROOF_API_KEY']}"}
-    with httpx.Client(base_url=stack.env["EDGEPROOF_API_URL"], headers=headers, trust_env=False, timeout=60) as client:
-        yield client
 
 
 def test_every_route_but_the_probes_needs_the_key(http):

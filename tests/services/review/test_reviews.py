@@ -1,7 +1,5 @@
 import subprocess
 
-import httpx
-
 from tests.claims import edges, triple
 from tests.stacks import COMMAND, write_rows
 
@@ -42,12 +40,11 @@ def test_a_sample_stops_at_its_margin_and_can_be_taken_up_again(stack):
     stack.settle()
 
 
-def test_being_unsure_of_a_samples_claim_can_be_undone_by_each_who_said_so(stack):
+def test_being_unsure_of_a_samples_claim_can_be_undone_each_time_it_was_said(stack, http):
     stack.write(triple("Zzyx", "near", "Qwerton", documents=["absent"]))
     sample = stack.client.draw_sample(0.2, seed=2)
     path = f"/v1/samples/{sample.id}/unsure/{sample.next.claim_id}"
-    headers = {"Authorization": f"Bearer {stack.env['EDGEPROOF_API_KEY']}"}
-    said = [httpx.post(f"{stack.env['EDGEPROOF_API_URL']}{path}", params={"note": n}, headers=headers) for n in "ab"]
+    said = [http.post(path, params={"note": note}) for note in "ab"]
     for one, is_back in zip(reversed(said), (False, True), strict=True):
         stack.client.undo(one.json()["id"])
         following = stack.client.sample(sample.id).next
